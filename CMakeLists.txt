@@ -17,6 +17,7 @@ if(NOT COSTACK_ASYNC_ONLY)
 endif()
 
 if(COSTACK_BUILD_TESTS AND NOT COSTACK_ASYNC_ONLY)
+  include(cmake/Peers.cmake)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(examples)

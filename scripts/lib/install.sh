@@ -1,0 +1,84 @@
+# Sourced after common.sh: installs what is missing, from Debian, conda-forge and the Go module proxy.
+
+build_packages=(
+  ca-certificates ccache clang-19 cmake libboost-json1.81-dev libboost1.81-dev libfmt-dev libnghttp2-dev
+  libprotobuf-dev lld-19 ninja-build pkg-config procps protobuf-compiler
+)
+# The default preset configures the tests too. g++-12 is the compiler whose refusal they check.
+test_packages=(catch2 g++-12 libgrpc++-dev librange-v3-dev librapidcheck-dev)
+ci_packages=(clang-format-19 clang-tidy-19 git libclang-rt-19-dev llvm-19 python3)
+
+install_debian() {
+  if ! command -v apt-get >/dev/null; then
+    say "There is no apt-get, so these Debian packages or their equivalents must be present: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "packages are missing. As root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+}
+
+# install_conda FOLDER SPEC...: makes FOLDER afresh as an environment of these conda-forge packages.
+install_conda() {
+  local folder=$1 conda
+  shift
+  conda=$(type -P micromamba || type -P mamba || type -P conda) ||
+    die "installing $* from conda-forge needs micromamba, mamba or conda on PATH." \
+      "See https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
+  rm -rf "$folder"
+  "$conda" create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" >&2
+}
+
+# provide PATH PINS COMMAND...: runs COMMAND to make PATH under $COSTACK_PEERS, unless it was made from the same PINS.
+provide() {
+  local product=$COSTACK_PEERS/$1 stamp=$COSTACK_PEERS/stamps/${1//\//-} pins="$2 ${*:3}"
+  mkdir -p "${product%/*}" "${stamp%/*}"
+  (
+    flock 9
+    if [[ ! -e $product || ! -e $stamp || $(<"$stamp") != "$pins" ]]; then
+      say "Making $product"
+      rm -f "$stamp"
+      "$3" "$product" "${@:4}" 9>&-
+      printf '%s\n' "$pins" >"$stamp"
+    fi
+  ) 9>"$stamp.lock"
+}
+
+# A hash of the named files' contents, for use as pins.
+digest() { cat "$@" | sha256sum | cut -d ' ' -f 1; }
+
+# at_least MINIMUM COMMAND...: whether COMMAND runs and prints a version of MINIMUM or later.
+at_least() {
+  local version
+  version=$("${@:2}" 2>/dev/null) && [[ $version =~ [0-9]+(\.[0-9]+)+ ]] &&
+    printf '%s\n' "$1" "${BASH_REMATCH[0]}" | sort --version-sort --check=quiet
+}
+
+# use_conda_tool SPEC: puts conda-forge's build of a tool first on PATH.
+use_conda_tool() {
+  local folder=tools/${1%%=*}
+  provide "$folder" "" install_conda "$1"
+  PATH=$COSTACK_PEERS/$folder/bin:$PATH
+}
+
+# go_in FOLDER ARGUMENT...: runs a Go that is new enough for the module in FOLDER of the checkout.
+go_in() (
+  cd "$root/$1"
+  if ! at_least "$(sed -n 's/^go //p' go.mod)" env GOTOOLCHAIN=local go version; then
+    use_conda_tool go-nocgo=1.26
+    # If conda-forge lags behind the patch release in go.mod, Go fetches that one itself.
+    export GOTOOLCHAIN=auto
+    unset GOROOT
+  fi
+  GOWORK=off GOFLAGS=-buildvcs=false go "${@:2}"
+)
