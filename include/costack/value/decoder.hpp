@@ -43,7 +43,7 @@ class Decoder {
 
    private:
     friend Decoder;
-    enum class Form : std::uint8_t { none, index, key, field };
+    enum class Form : std::uint8_t { none, index, key, secret_key, field };
 
     Decoder* decoder_;
     const Step* previous_;
