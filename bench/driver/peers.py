@@ -1,0 +1,7 @@
+"""Where scripts/lib/prepare-bench puts the interpreted peers."""
+
+import os
+
+NODE = os.environ["COSTACK_PEERS"] + "/tools/nodejs/bin/node"
+NODE_MODULES = os.environ["COSTACK_PEERS"] + "/bench/node/node_modules"
+PYTHON = os.environ["COSTACK_PEERS"] + "/bench/python/bin/python"
