@@ -16,6 +16,10 @@ if(NOT COSTACK_ASYNC_ONLY)
   add_subdirectory(lib)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
+endif()
+
 if(COSTACK_BUILD_TESTS AND NOT COSTACK_ASYNC_ONLY)
   include(cmake/Peers.cmake)
   enable_testing()

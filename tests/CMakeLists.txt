@@ -3,19 +3,20 @@ find_package(rapidcheck CONFIG REQUIRED)
 
 add_subdirectory(support)
 
-# Adds the Catch2 executable test_NAME, which CTest runs under the label NAME.
+# Adds the Catch2 executable test_NAME, and its test. Only `scripts/test --full` runs a SLOW one.
 function(costack_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SLOW" "" "SOURCES;LIBRARIES")
   costack_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE costack_test_support ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES LABELS ${name} TIMEOUT 1200)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
+  if(arg_SLOW)
+    set_tests_properties(${name} PROPERTIES LABELS slow)
+  endif()
 endfunction()
 
-add_subdirectory(async)
-add_subdirectory(value)
-add_subdirectory(program)
-add_subdirectory(provider)
-add_subdirectory(rpc)
-add_subdirectory(pulumi)
-add_subdirectory(e2e)
+# A suite is a folder, and its tests carry its name as a label.
+foreach(suite async value program provider rpc pulumi e2e packaging)
+  add_subdirectory(${suite})
+  set_property(DIRECTORY ${suite} APPEND PROPERTY LABELS ${suite})
+endforeach()

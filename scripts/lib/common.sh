@@ -26,3 +26,10 @@ build() {
   (cd "$root" && cmake --preset "$preset" --log-level=WARNING >/dev/null &&
     cmake --build --preset "$preset" --parallel "$(nproc)" --target "${@:-all}")
 }
+
+# run_ctest FOLDER ARGUMENT...: runs the tests of a build folder, and keeps the output in its ctest.log.
+run_ctest() {
+  say "Testing $1"
+  ctest --test-dir "$root/$1" --output-log "$root/$1/ctest.log" --output-on-failure --no-tests=error \
+    --parallel "$(nproc)" "${@:2}"
+}

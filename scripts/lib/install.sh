@@ -1,12 +1,14 @@
 # Sourced after common.sh: installs what is missing, from Debian, conda-forge and the Go module proxy.
 
 build_packages=(
-  ca-certificates ccache clang-19 cmake libboost-json1.81-dev libboost1.81-dev libfmt-dev libnghttp2-dev
-  libprotobuf-dev lld-19 ninja-build pkg-config procps protobuf-compiler
+  # The library.
+  ccache clang-19 cmake libboost1.81-dev libfmt-dev libnghttp2-dev libprotobuf-dev lld-19
+  ninja-build protobuf-compiler
+  # The tests, which every preset configures. g++-12 is the compiler whose refusal they check.
+  catch2 g++-12 libgrpc++-dev librange-v3-dev librapidcheck-dev pkgconf
+  # Fetching the peers, and ending what they leave running.
+  ca-certificates procps
 )
-# The default preset configures the tests too. g++-12 is the compiler whose refusal they check.
-test_packages=(catch2 g++-12 libgrpc++-dev librange-v3-dev librapidcheck-dev)
-ci_packages=(clang-format-19 clang-tidy-19 git libclang-rt-19-dev llvm-19 python3)
 
 install_debian() {
   if ! command -v apt-get >/dev/null; then

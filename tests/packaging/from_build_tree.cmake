@@ -1,0 +1,1 @@
+expect_consumer_works("-Dcostack_DIR=${BINARY_DIR}/lib/cmake/costack")
