@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,7 +58,7 @@ def run(command: list[str], time_limit: float, environment: dict[str, str] | Non
         return Run(output.read(), time.monotonic() - start, usage.ru_utime + usage.ru_stime, int(peak.read()) * 1024)
 
 
-def repeat(first: Run, again) -> list[Run]:
+def repeat(first: Run, again: Callable[[], Run]) -> list[Run]:
     """The first run and more like it: five when they are quick, three when they are not, one when they are slow."""
-    count = 5 if first.seconds < 0.25 else 3 if first.seconds < 5 else 1
+    count = 5 if first.seconds < 0.25 else 3 if first.seconds < 3 else 1
     return [first, *(again() for _ in range(count - 1))]

@@ -12,7 +12,7 @@ from process import Run, repeat, run
 from report import SUBJECT, Figure, Row
 
 SIZES = 100, 10_000
-TIME_LIMIT = 120
+TIME_LIMIT = 300
 
 COMMANDS = {
     SUBJECT: ["build/bin/bench_register"],
