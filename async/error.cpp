@@ -159,13 +159,12 @@ Error Error::published(bool withhold) const {
   if (link_->disclosed && (!next || next->link_ == cause()->link_)) {
     return *this;
   }
-  std::string text = withhold && !link_->disclosed
-                         ? "[redacted: the code that raised this error had read a secret]"
-                         : link_->message;
+  std::string text =
+      withhold && !link_->disclosed ? "[redacted: the code that raised this error had read a secret]" : link_->message;
   return Error(std::make_shared<Link>(code(), std::move(text), where(), true, std::move(next), link_->identity));
 }
 
-bool Error::same_as(const Error& other) const noexcept { return link_->identity == other.link_->identity; }
+std::uint64_t Error::identity() const noexcept { return link_->identity; }
 
 std::string to_string(std::source_location where) { return fmt::format("{}:{}", where.file_name(), where.line()); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <exception>
 #include <memory>
 #include <source_location>
@@ -72,8 +73,8 @@ class Error : public std::exception {
   /// This error with every link disclosed.
   [[nodiscard]] Error vouched() const;
 
-  /// True for copies of one error, and for their redacted and vouched forms.
-  [[nodiscard]] bool same_as(const Error& other) const noexcept;
+  /// Equal for copies of one error, and for their redacted and vouched forms.
+  [[nodiscard]] std::uint64_t identity() const noexcept;
 
  private:
   struct Link;
