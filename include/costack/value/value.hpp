@@ -26,6 +26,8 @@ class Value;
 class Map;
 struct OutputValue;
 struct ResourceReference;
+
+/// To put just one array inside another, use `array_of`: Clang 19 reads `Array{Array{1, 2}}` as a copy.
 using Array = std::vector<Value>;
 
 /// Maps a C++ type to and from values. See <costack/value/codec.hpp>.
@@ -248,6 +250,12 @@ class Value {
 
 /// `null`, `bool`, `number`, `string`, `array`, `object`, `unknown` and so on.
 [[nodiscard]] std::string_view kind_name(Value::Kind kind) noexcept;
+
+/// An array with one element for each argument, even if the only one is itself an array.
+template <class... Items>
+[[nodiscard]] Array array_of(Items&&... items) {
+  return Array{Value(std::forward<Items>(items))...};
+}
 
 /// The entries of an object, in a vector sorted by the bytes of their keys. Any key is allowed.
 class Map {
