@@ -40,8 +40,8 @@ class Builder {
 
   bool on_object_end(std::size_t size, json::error_code&) {
     Map::Entries entries(size);
-    for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-      *entry = {std::move(keys_.back()), std::move(values_.back())};
+    for (; size > 0; --size) {
+      entries[size - 1] = {std::move(keys_.back()), std::move(values_.back())};
       keys_.pop_back();
       values_.pop_back();
     }

@@ -25,9 +25,12 @@ class Parser {
   Result<PropertyPath> parse() {
     std::vector<Segment> segments;
     while (at_ < text_.size()) {
+      if (at_ == 0 && text_.starts_with('.')) {
+        return expected("a name or an index");
+      }
       // As in Pulumi, a dot may be doubled or come before a bracket: old providers write such paths.
-      if (text_[at_] == '.') {
-        if (at_ == 0 || ++at_ == text_.size()) {
+      if (take(".")) {
+        if (at_ == text_.size()) {
           return expected("a name or an index");
         }
       } else if (take("[")) {
