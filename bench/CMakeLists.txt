@@ -2,5 +2,8 @@ find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
+costack_executable(bench_outputs outputs.cpp)
+target_link_libraries(bench_outputs PRIVATE costack::async)
+
 costack_executable(bench_outputs_asio outputs_asio.cpp)
 target_link_libraries(bench_outputs_asio PRIVATE Boost::headers fmt::fmt Threads::Threads)

@@ -3,6 +3,7 @@
 import statistics
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,6 +14,7 @@ from report import SUBJECT, Figure, Row, verdict
 SMALL, LARGE = 1_000, 1_000_000
 PEER_TIME_LIMIT, OUR_TIME_LIMIT = 20, 120
 MODULUS = 1_000_003
+TIME, BYTES = "ns/node", "bytes/node"
 
 COMMANDS = {
     SUBJECT: ["build/bin/bench_outputs"],
@@ -46,8 +48,9 @@ class Case:
     result: Callable[[int], int]
     targets: dict[str, float]
     large_targets: dict[str, float] | None = None
-    unit: str = "ns/node"
+    unit: str = TIME
     impls: tuple[str, ...] = tuple(IMPLS)
+    peer_growth: int = 1  # Of a peer's time a node, at ten times the size.
 
 
 CASES = {
@@ -55,10 +58,12 @@ CASES = {
     "coroutine-chain": Case(chain_result, {"go": 50, "asio": 10}, {"go": 100, "asio": 10}),
     "fan-out": Case(fan_result, {"go": 50, "asio": 10}),
     "random-dag": Case(dag_result, {"go": 50, "asio": 10}),
-    "dependency-chain": Case(chain_result, {"go": 50}, {"go": 100}, impls=(SUBJECT, "go", "node", "python")),
+    "dependency-chain": Case(
+        chain_result, {"go": 50}, {"go": 100}, impls=(SUBJECT, "go", "node", "python"), peer_growth=10
+    ),
     "cross-thread": Case(fan_result, {"go": 10}),
-    "pending-apply": Case(chain_result, {"go": 20}, unit="bytes/node"),
-    "pending-coroutine": Case(chain_result, {"go": 20}, unit="bytes/node"),
+    "pending-apply": Case(chain_result, {"go": 20}, unit=BYTES),
+    "pending-coroutine": Case(chain_result, {"go": 20}, unit=BYTES),
     "runtimes-1": Case(chain_result, {}, impls=(SUBJECT,)),
     "runtimes-2": Case(chain_result, {}, impls=(SUBJECT,)),
 }
@@ -77,26 +82,25 @@ def value_of(done: Run) -> float:
 
 
 def figure(name: str, impl: str, size: int, first: Run) -> Figure:
-    runs = repeat(first, lambda: run_checked(name, impl, size, OUR_TIME_LIMIT))
+    steady = CASES[name].unit == BYTES
+    runs = [first] if steady else repeat(first, lambda: run_checked(name, impl, size, OUR_TIME_LIMIT))
     return Figure(name, size, impl, statistics.median(map(value_of, runs)), CASES[name].unit)
 
 
-def largest_run(name: str, impl: str, small: Run) -> tuple[int, Run]:
-    """Takes a peer up by tens, until LARGE or until the next size would pass a limit."""
-    size, last = SMALL, small
-    while size < LARGE:
-        # Below this size the peers repeat their graph, so a run's cost says little about the next one's.
-        if size >= 100_000 and (10 * last.seconds > PEER_TIME_LIMIT or 10 * last.peak_bytes > MEMORY_LIMIT):
-            break
-        if CASES[name].unit == "ns/node":
-            growth = max(1, value_of(last) / value_of(small))
-            if 10 * size * growth * value_of(last) / 1e9 > PEER_TIME_LIMIT:
-                break
-        try:
+def next_size_is_hopeless(case: Case, size: int, last: Run) -> bool:
+    if case.unit == TIME and 10 * size * case.peer_growth * value_of(last) / 1e9 > PEER_TIME_LIMIT:
+        return True
+    # Smaller graphs are repeated, so the cost of their process says little about the next one's.
+    return size >= 100_000 and (10 * last.seconds > PEER_TIME_LIMIT or 10 * last.peak_bytes > MEMORY_LIMIT)
+
+
+def largest_run(name: str, impl: str, last: Run) -> tuple[int, Run]:
+    """Takes a peer up by tens from SMALL, until LARGE or until the next size would pass a limit."""
+    size = SMALL
+    with suppress(OverLimit):
+        while size < LARGE and not next_size_is_hopeless(CASES[name], size, last):
             last = run_checked(name, impl, 10 * size, PEER_TIME_LIMIT)
-        except OverLimit:
-            break
-        size *= 10
+            size *= 10
     return size, last
 
 
@@ -119,4 +123,5 @@ def remarks(figures: list[Figure]) -> Iterator[str]:
     ours = {(figure.case, figure.size): figure.value for figure in figures if figure.impl == SUBJECT}
     for size in SMALL, LARGE:
         if (one := ours.get(("runtimes-1", size))) and (two := ours.get(("runtimes-2", size))):
-            yield f"Two runtimes of {size:,} nodes do {one / two:.2f}x the work of one. {verdict('one', one / two, 1.7)}"
+            gain = one / two
+            yield f"Two runtimes of {size:,} nodes do {gain:.2f}x the work of one. {verdict('one', gain, 1.7)}"

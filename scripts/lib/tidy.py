@@ -50,12 +50,12 @@ def main() -> int:
     version = [line for line in output_of(TIDY[0], "--version").splitlines() if "version" in line]
 
     def marker(file: str, included: set[str]) -> Path:
-        own = [command for command in commands if command["file"] == file]
         # CMake may spell the root through a symbolic link.
         root = file.removesuffix(os.path.relpath(os.path.realpath(file))).rstrip("/")
         configuration = [digest(str(path)) for folder in Path(file).parents for path in folder.glob(".clang-tidy")]
         text = sorted(f"{path.replace(root, '')} {digest(path)}" for path in included)
-        key = json.dumps([TIDY, version, configuration, [command["command"].replace(root, "") for command in own], text])
+        flags = [command["command"].replace(root, "") for command in commands if command["file"] == file]
+        key = json.dumps([TIDY, version, configuration, flags, text])
         return clean / hashlib.sha256(key.encode()).hexdigest()
 
     markers = {file: marker(file, included) for file, included in included_files(commands).items()}
