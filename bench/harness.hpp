@@ -49,8 +49,8 @@ inline double resident_bytes() {
   return resident * static_cast<double>(::sysconf(_SC_PAGESIZE));
 }
 
-/// How many graphs to hold at once, for their memory to stand out from the process's.
-inline int graphs_to_hold(int size) { return std::max(1, 50'000 / size); }
+/// How many graphs to hold at once, for their memory to dwarf the steps in which an allocator grows.
+inline int graphs_to_hold(int size) { return std::max(1, 500'000 / size); }
 
 /// Node `i + 1` of the random DAG adds up the nodes at `2 * i` and `2 * i + 1` of this list.
 inline std::vector<int> dag_inputs(int size) {

@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumix"
 )
 
 // A graph builds outputs on a pending source, and returns the last of them.
@@ -15,7 +16,7 @@ type graph func(source pulumi.IntOutput) pulumi.IntOutput
 
 func pending() (pulumi.IntOutput, func(int)) {
 	output, resolve := pulumi.DeferredOutput[int](context.Background())
-	return pulumi.IntOutput(output), func(value int) { resolve(pulumi.Int(value).ToIntOutput()) }
+	return pulumi.IntOutput(output), func(value int) { resolve(pulumix.Val(value)) }
 }
 
 func await(output pulumi.Output) internals.UnsafeAwaitOutputResult {
@@ -56,7 +57,7 @@ func applyChain(size int) graph { return chain(size, func(x int) int { return x 
 
 // Go has no coroutine that awaits an output: the nearest is an apply that returns one.
 func coroutineChain(size int) graph {
-	return chain(size, func(x int) pulumi.IntOutput { return pulumi.Int(x + 1).ToIntOutput() })
+	return chain(size, func(x int) pulumi.IntOutput { return pulumi.IntOutput(pulumix.Val(x + 1)) })
 }
 
 func fanOut(size int) graph {
