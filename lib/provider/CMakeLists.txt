@@ -1,0 +1,2 @@
+costack_library(provider process.cpp)
+target_link_libraries(costack_provider PUBLIC costack_async)

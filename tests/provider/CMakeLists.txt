@@ -1,0 +1,1 @@
+costack_test(provider SOURCES process_test.cpp LIBRARIES costack::provider)
