@@ -1,0 +1,33 @@
+# Protobuf's small runtime is linked statically, which saves every program the time to load it.
+find_program(COSTACK_PROTOC protoc REQUIRED)
+find_path(COSTACK_PROTOBUF_INCLUDE_DIR google/protobuf/message_lite.h REQUIRED)
+find_library(COSTACK_PROTOBUF_LITE_LIBRARY NAMES libprotobuf-lite.a protobuf-lite REQUIRED)
+
+set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
+set(generated_sources "")
+foreach(name IN ITEMS monitor language)
+  set(stem "${generated}/pulumi/proto/${name}")
+  add_custom_command(
+    OUTPUT "${stem}.pb.cc" "${stem}.pb.h"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${generated}"
+    COMMAND "${COSTACK_PROTOC}" "--proto_path=${costack_SOURCE_DIR}/lib" "--cpp_out=${generated}"
+            pulumi/proto/${name}.proto
+    DEPENDS proto/${name}.proto
+    VERBATIM)
+  list(APPEND generated_sources "${stem}.pb.cc")
+endforeach()
+set_source_files_properties(${generated_sources} PROPERTIES COMPILE_OPTIONS -w)
+
+costack_library(pulumi_wire wire_decode.cpp wire_encode.cpp wire_text.cpp ${generated_sources})
+target_include_directories(costack_pulumi_wire SYSTEM PUBLIC
+                           "$<BUILD_INTERFACE:${generated}>" "$<BUILD_INTERFACE:${COSTACK_PROTOBUF_INCLUDE_DIR}>")
+target_link_libraries(costack_pulumi_wire PUBLIC costack_rpc costack_value "${COSTACK_PROTOBUF_LITE_LIBRARY}")
+
+costack_library(pulumi
+  call_window.cpp handshake.cpp monitor_client.cpp monitor_messages.cpp secret_filter.cpp settings.cpp)
+target_link_libraries(costack_pulumi PUBLIC costack_pulumi_wire)
+
+costack_library(pulumi_host
+  host/build_folder.cpp host/codemodel.cpp host/job.cpp host/language_host.cpp host/launch.cpp host/project.cpp)
+target_compile_definitions(costack_pulumi_host PUBLIC COSTACK_VERSION="${costack_VERSION}")
+target_link_libraries(costack_pulumi_host PUBLIC costack_provider costack_pulumi_wire)

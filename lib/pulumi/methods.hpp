@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string_view>
+
+/// The gRPC paths of the Pulumi methods that costack calls or serves.
+namespace costack::pulumi::method {
+
+inline constexpr std::string_view get_deployment_info = "/pulumirpc.ResourceMonitor/GetDeploymentInfo";
+inline constexpr std::string_view supports_feature = "/pulumirpc.ResourceMonitor/SupportsFeature";
+inline constexpr std::string_view register_package = "/pulumirpc.ResourceMonitor/RegisterPackage";
+inline constexpr std::string_view register_resource = "/pulumirpc.ResourceMonitor/RegisterResource";
+inline constexpr std::string_view read_resource = "/pulumirpc.ResourceMonitor/ReadResource";
+inline constexpr std::string_view register_outputs = "/pulumirpc.ResourceMonitor/RegisterResourceOutputs";
+inline constexpr std::string_view invoke = "/pulumirpc.ResourceMonitor/Invoke";
+inline constexpr std::string_view call = "/pulumirpc.ResourceMonitor/Call";
+inline constexpr std::string_view signal_shutdown = "/pulumirpc.ResourceMonitor/SignalAndWaitForShutdown";
+
+inline constexpr std::string_view log = "/pulumirpc.Engine/Log";
+
+inline constexpr std::string_view handshake = "/pulumirpc.LanguageRuntime/Handshake";
+inline constexpr std::string_view get_plugin_info = "/pulumirpc.LanguageRuntime/GetPluginInfo";
+inline constexpr std::string_view get_required_packages = "/pulumirpc.LanguageRuntime/GetRequiredPackages";
+inline constexpr std::string_view get_program_dependencies = "/pulumirpc.LanguageRuntime/GetProgramDependencies";
+inline constexpr std::string_view runtime_options_prompts = "/pulumirpc.LanguageRuntime/RuntimeOptionsPrompts";
+inline constexpr std::string_view install_dependencies = "/pulumirpc.LanguageRuntime/InstallDependencies";
+inline constexpr std::string_view about = "/pulumirpc.LanguageRuntime/About";
+inline constexpr std::string_view run = "/pulumirpc.LanguageRuntime/Run";
+inline constexpr std::string_view cancel = "/pulumirpc.LanguageRuntime/Cancel";
+
+}  // namespace costack::pulumi::method

@@ -1,0 +1,222 @@
+#include "pulumi/monitor_client.hpp"
+
+#include <array>
+#include <cstdio>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <costack/async/runtime.hpp>
+
+#include "pulumi/call_window.hpp"
+#include "pulumi/handshake.hpp"
+#include "pulumi/methods.hpp"
+#include "pulumi/monitor_messages.hpp"
+#include "pulumi/secret_filter.hpp"
+#include "pulumi/wire_text.hpp"
+#include "value/text.hpp"
+
+namespace costack::pulumi {
+namespace {
+
+// Enough to keep an engine busy. Each call in flight costs the engine a goroutine and a parsed request.
+constexpr std::size_t least_window = 256;
+
+/// What an error says of the request that failed.
+struct Subject {
+  std::string_view action;
+  std::string_view object;
+  std::string_view name{};
+  std::source_location where{};
+  SecretFilter filter{};
+};
+
+std::string describe(const Subject& subject) {
+  std::string text;
+  text.reserve(subject.action.size() + subject.object.size() + subject.name.size() + 4);
+  text += subject.action;
+  detail::append_printable(text, subject.object);
+  if (!subject.name.empty()) {
+    text += ' ';
+    detail::append_quoted(text, subject.name);
+  }
+  return text;
+}
+
+Error failure(const Error& cause, const std::string& action, std::source_location where, const SecretFilter& filter) {
+  return Error::disclosed(cause.code(), fmt::format("cannot {}: {}", action, filter(cause.what())), where);
+}
+
+/// Sends what `encode` gives through `sender`, a channel or a window, and resolves to what `decode` makes of the reply.
+template <class T, class Sender, class Encode, class Decode>
+Output<T> exchange(Runtime& runtime, Sender& sender, std::string_view method, Subject subject, Encode encode,
+                   Decode decode) {
+  std::string action = describe(subject);
+  const Promise<T> promise(runtime, "Pulumi to " + action, subject.where);
+  std::string request;
+  try {
+    request = encode();
+  } catch (const Error& error) {
+    promise.reject(failure(error, action, subject.where, {}));
+    return promise.output();
+  }
+  sender.call(method, std::move(request),
+              [promise, decode, action = std::move(action), where = subject.where, filter = std::move(subject.filter)](
+                  const rpc::Status& status, const std::string& reply) {
+                if (!status.ok()) {
+                  promise.reject(failure(to_error(status), action, where, filter));
+                  return;
+                }
+                try {
+                  promise.resolve(decode(reply));
+                } catch (const Error& error) {
+                  promise.reject(failure(error, action, where, filter));
+                }
+              });
+  return promise.output();
+}
+
+}  // namespace
+
+struct MonitorClient::State {
+  void print(Severity severity, std::string_view message) {
+    static constexpr std::array labels{"debug", "info", "warning", "error"};
+    bypassed_engine = bypassed_engine || severity == Severity::error;
+    if (severity != Severity::debug) {
+      const std::string line =
+          fmt::format("{}: {}\n", labels.at(static_cast<std::size_t>(severity)), to_wire_text(message));
+      std::fwrite(line.data(), 1, line.size(), stderr);
+    }
+  }
+
+  Runtime* runtime = nullptr;
+  Settings settings{};
+  std::shared_ptr<rpc::Channel> monitor{};
+  std::shared_ptr<rpc::Channel> engine{};
+  /// A registration or read is sent only when all that it depends on has been answered, so none waits for a later one.
+  std::shared_ptr<CallWindow> operations{};
+  std::shared_ptr<CallWindow> logs{};
+  WireOptions wire{};
+  bool bypassed_engine = false;
+};
+
+Result<std::unique_ptr<MonitorClient>> MonitorClient::connect(Runtime& runtime, Settings settings) {
+  auto state = std::make_shared<State>();
+  state->runtime = &runtime;
+  BOOST_OUTCOME_TRY(rpc::Channel monitor, rpc::Channel::connect(runtime.get_executor(), settings.monitor_address));
+  state->monitor = std::make_shared<rpc::Channel>(std::move(monitor));
+  state->operations = std::make_shared<CallWindow>(state->monitor, least_window);
+  if (!settings.engine_address.empty()) {
+    BOOST_OUTCOME_TRY(rpc::Channel engine, rpc::Channel::connect(runtime.get_executor(), settings.engine_address));
+    state->engine = std::make_shared<rpc::Channel>(std::move(engine));
+    state->logs = std::make_shared<CallWindow>(state->engine, 1);
+  }
+  state->settings = std::move(settings);
+  return std::unique_ptr<MonitorClient>(new MonitorClient(std::move(state)));
+}
+
+MonitorClient::MonitorClient(std::shared_ptr<State> state) noexcept : state_(std::move(state)) {}
+
+MonitorClient::~MonitorClient() { close(); }
+
+void MonitorClient::close() {
+  state_->monitor->close();
+  if (state_->engine) {
+    state_->engine->close();
+  }
+}
+
+bool MonitorClient::bypassed_engine() const noexcept { return state_->bypassed_engine; }
+
+Output<Deployment> MonitorClient::start() {
+  const Promise<Deployment> promise(*state_->runtime, "Pulumi to describe the run");
+  ask_engine(state_->monitor, state_->settings, [state = state_, promise](Result<EngineInfo> info) {
+    if (!info) {
+      promise.reject(info.error());
+      return;
+    }
+    state->wire = info.value().wire;
+    state->operations->widen(info.value().parallel);
+    promise.resolve(std::move(info).value().deployment);
+  });
+  return promise.output();
+}
+
+Output<std::string> MonitorClient::register_package(Package package) {
+  return exchange<std::string>(
+      *state_->runtime, *state_->monitor, method::register_package, {"register the package ", package.name},
+      [&] { return package_request(package); }, package_reply);
+}
+
+Output<ResourceReply> MonitorClient::register_resource(RegisterRequest request) {
+  const auto send = [&](auto& sender) {
+    return exchange<ResourceReply>(
+        *state_->runtime, sender, method::register_resource,
+        {"register ", request.type, request.name, request.where, SecretFilter(request.inputs)},
+        [&] { return register_request(request, state_->wire); }, register_reply);
+  };
+  // A remote component stays in flight while its children are made, and is no operation of the engine's itself.
+  return request.remote ? send(*state_->monitor) : send(*state_->operations);
+}
+
+Output<ResourceReply> MonitorClient::read_resource(ReadRequest request) {
+  return exchange<ResourceReply>(
+      *state_->runtime, *state_->operations, method::read_resource,
+      {"read ", request.type, request.name, request.where, SecretFilter(request.state)},
+      [&] { return read_request(request, state_->wire); }, read_reply);
+}
+
+Output<void> MonitorClient::register_outputs(Urn urn, Map outputs) {
+  return exchange<void>(
+      *state_->runtime, *state_->monitor, method::register_outputs,
+      {"register the outputs of ", urn.type(), urn.name(), {}, SecretFilter(outputs)},
+      [&] { return outputs_request(urn, outputs, state_->wire); },
+      [](const std::string& /*reply*/) { return detail::Stored<void>{}; });
+}
+
+Output<InvokeReply> MonitorClient::invoke(InvokeRequest request) {
+  return exchange<InvokeReply>(
+      *state_->runtime, *state_->monitor, method::invoke,
+      {"invoke ", request.token, "", request.where, SecretFilter(request.arguments)},
+      [&] { return invoke_request(request, state_->wire); }, invoke_reply);
+}
+
+Output<InvokeReply> MonitorClient::call(InvokeRequest request) {
+  return exchange<InvokeReply>(
+      *state_->runtime, *state_->monitor, method::call,
+      {"call ", request.token, "", request.where, SecretFilter(request.arguments)},
+      [&] { return call_request(request, state_->wire); }, call_reply);
+}
+
+Output<void> MonitorClient::log(Severity severity, std::string message, Urn urn) {
+  const Promise<void> promise(*state_->runtime, "Pulumi to log a message");
+  std::string request = log_request(severity, message, urn);
+  const auto done = [state = state_, promise, severity, message = std::move(message)](const rpc::Status& status,
+                                                                                      const std::string& /*reply*/) {
+    if (!status.ok()) {
+      state->print(severity, message);
+    }
+    promise.resolve();
+  };
+  if (state_->logs) {
+    state_->logs->call(method::log, std::move(request), done);
+  } else {
+    done({rpc::Code::unavailable}, "");
+  }
+  return promise.output();
+}
+
+Output<void> MonitorClient::finish() {
+  const Promise<void> promise(*state_->runtime, "Pulumi to finish the run");
+  state_->monitor->call(method::signal_shutdown, "",
+                        [promise](const rpc::Status& status, const std::string& /*reply*/) {
+                          if (status.ok() || status.code == rpc::Code::unimplemented) {
+                            promise.resolve();
+                          } else {
+                            promise.reject(failure(to_error(status), "finish the run", {}, {}));
+                          }
+                        });
+  return promise.output();
+}
+
+}  // namespace costack::pulumi

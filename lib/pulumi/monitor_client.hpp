@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <costack/program/monitor.hpp>
+
+#include "pulumi/settings.hpp"
+
+namespace costack {
+class Runtime;
+}
+
+namespace costack::pulumi {
+
+/// Pulumi's engine, over gRPC, on the runtime's strand.
+class MonitorClient final : public Monitor {
+ public:
+  /// Fails if an address is malformed. An engine that cannot be reached fails the first call.
+  [[nodiscard]] static Result<std::unique_ptr<MonitorClient>> connect(Runtime& runtime, Settings settings);
+
+  /// Closes. Destroy it on the strand, or while nothing runs there.
+  ~MonitorClient() override;
+
+  Output<Deployment> start() override;
+  Output<std::string> register_package(Package package) override;
+  Output<ResourceReply> register_resource(RegisterRequest request) override;
+  Output<ResourceReply> read_resource(ReadRequest request) override;
+  Output<void> register_outputs(Urn urn, Map outputs) override;
+  Output<InvokeReply> invoke(InvokeRequest request) override;
+  Output<InvokeReply> call(InvokeRequest request) override;
+  /// Keeps messages in order. One that the engine does not take goes to standard error, so this never fails.
+  Output<void> log(Severity severity, std::string message, Urn urn) override;
+  Output<void> finish() override;
+
+  /// Fails all that is pending, and all that comes later, and leaves no work on the executor.
+  void close();
+  /// Whether an error went to standard error, so that the engine has not seen it.
+  [[nodiscard]] bool bypassed_engine() const noexcept;
+
+ private:
+  struct State;
+  explicit MonitorClient(std::shared_ptr<State> state) noexcept;
+
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace costack::pulumi
