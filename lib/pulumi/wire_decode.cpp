@@ -35,7 +35,7 @@ class Fields {
       return false;
     }
     tag_ = input_.ReadTagNoLastTag();
-    if (tag_ / 8 == 0 || !read_contents()) {
+    if (!read_contents()) {
       malformed("protobuf");
     }
     return true;
@@ -208,15 +208,17 @@ Map read_entries(std::string_view message, Read read) {
   Map::Entries entries;
   for (Fields fields(message); fields.next();) {
     if (fields.tag() != tag::struct_entry) {
-      continue;
+      malformed("object");
     }
     std::string_view key;
     std::string_view value;
     for (Fields entry(fields.bytes()); entry.next();) {
       if (entry.tag() == tag::entry_key) {
         key = entry.text();
-      } else if (entry.tag() == tag::entry_value) {
+      } else if (entry.tag() == tag::entry_value && value.empty()) {
         value = entry.bytes();
+      } else {
+        malformed("map entry");
       }
     }
     entries.emplace_back(key, read(key, value));
@@ -227,9 +229,10 @@ Map read_entries(std::string_view message, Read read) {
 Value read_list(std::string_view message, std::size_t depth) {
   Array items;
   for (Fields fields(message); fields.next();) {
-    if (fields.tag() == tag::list_item) {
-      items.push_back(read_value(fields.bytes(), depth));
+    if (fields.tag() != tag::list_item) {
+      malformed("array");
     }
+    items.push_back(read_value(fields.bytes(), depth));
   }
   return items;
 }
