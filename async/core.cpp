@@ -85,8 +85,10 @@ void Core::submit(Waiter& message) noexcept {
   std::uintptr_t state = inbox_.load(std::memory_order_relaxed);
   do {
     if (state == inbox_closed) {
+      // Behind what came before the close; the outermost turn takes them all in as it ends.
       const Turn turn(*this);
-      message.arrive();
+      message.next = nullptr;
+      append_arrived(message, message);
       return;
     }
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
@@ -118,8 +120,12 @@ void Core::collect_inbox(std::uintptr_t replacement) noexcept {
   for (Waiter* message = latest; message != nullptr;) {
     earliest = std::exchange(message, std::exchange(message->next, earliest));
   }
-  (arrived_head_ == nullptr ? arrived_head_ : arrived_last_->next) = earliest;
-  arrived_last_ = latest;
+  append_arrived(*earliest, *latest);
+}
+
+void Core::append_arrived(Waiter& earliest, Waiter& latest) noexcept {
+  (arrived_head_ == nullptr ? arrived_head_ : arrived_last_->next) = &earliest;
+  arrived_last_ = &latest;
 }
 
 bool Core::work(std::size_t budget) noexcept {
@@ -202,9 +208,7 @@ Failure& Core::closing_failure() noexcept {
 
 void Core::begin_wait(External& external) noexcept {
   if (closed) {
-    if (!external.claimed()) {
-      external.cancel();
-    }
+    external.cancel();
     return;
   }
   external.wait_id = ++waits_begun_;

@@ -46,7 +46,7 @@ class alignas(64) Core {
   // Safe on any thread.
   void retain(std::int64_t count = 1) noexcept { references_.fetch_add(count, std::memory_order_relaxed); }
   void release(std::int64_t count = 1) noexcept;
-  /// Has `message.arrive()` called in a turn. Once closed, that is now.
+  /// Has `message.arrive()` called in a turn. Once closed, the calling thread takes that turn.
   void submit(Waiter& message) noexcept;
   void submit(std::function<void()> work);
   void take_turn() noexcept;
@@ -125,6 +125,7 @@ class alignas(64) Core {
   void begin_wait(External& external) noexcept;
   void schedule() noexcept;
   void collect_inbox(std::uintptr_t replacement) noexcept;
+  void append_arrived(Waiter& earliest, Waiter& latest) noexcept;
   /// Gives true if work is left.
   bool work(std::size_t budget) noexcept;
   void finish_closing() noexcept;

@@ -129,7 +129,8 @@ std::string describe(Node& node) {
 
 void break_any_cycle(Node& waiting, Node& awaited) noexcept {
   // One wait may close several cycles, through different inputs of a join.
-  while (closes_cycle(waiting, awaited)) {
+  // In a closed runtime the link itself may have ended `awaited`, whose flags other threads are then free to read.
+  while (awaited.end() == End::pending && closes_cycle(waiting, awaited)) {
     const std::vector<Node*> cycle = trace(waiting, awaited);
     std::string links;
     for (Node* node : cycle) {

@@ -4,10 +4,24 @@
 #include <fmt/core.h>
 
 #include <costack/async/detail/external.hpp>
+#include <costack/async/values.hpp>
 
 #include "core.hpp"
 
 namespace costack::detail {
+namespace {
+
+// Another thread may be halfway through a delivery. The waiters must die with the runtime, not later on that thread.
+void dismiss_waiters(Node& awaited) noexcept {
+  const NodeRef stand_in = NodeRef::adopt(make_node<ReadyNode<void>>(awaited.core, {}));
+  while (Waiter* waiter = awaited.waiters) {
+    Core::unlink(*waiter);
+    awaited.core->link(*stand_in, *waiter);
+  }
+  stand_in->settle();
+}
+
+}  // namespace
 
 struct External::Extra {
   std::optional<Error> error;
@@ -57,9 +71,14 @@ void External::abandon() noexcept {
 }
 
 void External::cancel() noexcept {
-  if (node_->core->closed && claim()) {
+  const bool closed = node_->core->closed;
+  if (!claim()) {
+    if (closed) {
+      dismiss_waiters(*node_);
+    }
+  } else if (closed) {
     deliver_unknown({});
-  } else if (claim()) {
+  } else {
     deliver_error(
         Error::disclosed(Errc::cancelled, fmt::format("the wait for the {} was cancelled", describe()), node_->where),
         {});
@@ -86,7 +105,8 @@ void External::complete() noexcept {
   if (secret_ && !(delivery_ == Delivery::bound && extra->source->has(Node::declassified))) {
     node.set(Node::secret);
   }
-  switch (delivery_) {
+  // Closing drops promises too, and those are cancelled like the rest.
+  switch (delivery_ == Delivery::broken && node.core->closed ? Delivery::unknown : delivery_) {
     case Delivery::value:
       node.set(Node::holds_value);
       break;

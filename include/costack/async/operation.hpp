@@ -29,6 +29,9 @@ template <class Arguments>
 class OperationNode final : public PromiseNode<Arguments> {
  public:
   void cancel() noexcept override {
+    if (this->claimed()) {
+      return;
+    }
     boost::asio::post(executor_of(this->core), [this, kept = NodeRef(*this)] {
       if (!this->claimed()) {
         signal.emit(boost::asio::cancellation_type::terminal);

@@ -137,7 +137,8 @@ class FrameBase {
   [[nodiscard]] CoroutineNode<T>& node() const noexcept { return node_; }
 
  protected:
-  FrameBase(std::coroutine_handle<> frame, unsigned flags) : node_(make_node<CoroutineNode<T>>(running_core(), {})) {
+  // A coroutine that never suspends may skip `operator new`, so the runtime is required here too.
+  FrameBase(std::coroutine_handle<> frame, unsigned flags) : node_(make_node<CoroutineNode<T>>(&require_core(), {})) {
     node_.frame = frame;
     begin_coroutine(node_, flags);
   }
