@@ -1,0 +1,3 @@
+name: files
+description: Writes real files, one of them with a generated password
+runtime: cpp

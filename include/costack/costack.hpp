@@ -1,0 +1,6 @@
+#pragma once
+
+// All that a program needs. Link costack::costack.
+
+#include <costack/async.hpp>
+#include <costack/program.hpp>

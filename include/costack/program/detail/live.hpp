@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include <costack/async/input.hpp>
+#include <costack/async/output.hpp>
+#include <costack/value/codec.hpp>
+
+// Outputs inside values. Marshalling waits for each, and puts what it ended with in its place.
+namespace costack {
+namespace detail {
+
+struct ResourceState;
+
+/// An output, or a resource, that stands in a value.
+struct Live final : Deferred {
+  NodeRef node;
+  Value (*encode)(const Node& settled) = nullptr;
+  mutable std::optional<Value> encoded;
+  std::shared_ptr<ResourceState> resource;
+};
+
+[[nodiscard]] Value defer(Node& node, Value (*encode)(const Node& settled));
+
+template <class T>
+struct InputCodec {
+  static Value encode(const T& input) {
+    return input.if_value() != nullptr ? to_value(*input.if_value()) : to_value(input.output());
+  }
+};
+
+template <>
+struct TextOf<Value> {
+  static void collect(const Value& value, TextSink& sink);
+};
+
+template <>
+struct TextOf<Map> {
+  static void collect(const Map& map, TextSink& sink) { TextOf<Value>::collect(map, sink); }
+};
+
+template <class T>
+  requires Tabled<T> && (!Described<T>)
+struct TextOf<T> {
+  static void collect(const T& record, TextSink& sink) {
+    for_each_field<T>([&](std::string_view /*name*/, auto member) { detail::collect_text(record.*member, sink); });
+  }
+};
+
+}  // namespace detail
+
+template <class T>
+struct Codec<Output<T>> {
+  static Value encode(const Output<T>& output) {
+    return detail::defer(detail::Access::node(output), []([[maybe_unused]] const detail::Node& settled) {
+      if constexpr (std::is_void_v<T>) {
+        return Value();
+      } else {
+        return to_value(detail::State<T>::value_of(settled));
+      }
+    });
+  }
+};
+
+template <class T>
+struct Codec<Input<T>> : detail::InputCodec<Input<T>> {};
+
+template <class T>
+struct Codec<Input<std::optional<T>>> : detail::InputCodec<Input<std::optional<T>>> {
+  static bool is_unset(const Input<std::optional<T>>& input) {
+    return input.if_value() != nullptr && !input.if_value()->has_value();
+  }
+};
+
+}  // namespace costack

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <source_location>
+#include <string>
+
+#include "program/session.hpp"
+
+namespace costack::detail {
+
+/// A resource as its constructor was given it.
+struct Declaration {
+  ResourceKind kind;
+  std::string type;
+  std::string name;
+  Map inputs;
+  std::optional<Value> read_id;
+  std::source_location where;
+};
+
+/// Checks a declaration, adds the resource to the session and starts its registration. Refuses a bad one.
+[[nodiscard]] std::shared_ptr<ResourceState> declare(Session& session, Declaration declaration,
+                                                     ResourceOptions&& options);
+
+}  // namespace costack::detail

@@ -1,0 +1,93 @@
+#include "program/edges.hpp"
+
+#include <algorithm>
+
+#include <costack/value/rewrite.hpp>
+
+namespace costack::detail {
+
+Edges::Edges(Session& session, const ResourceState* self) noexcept
+    : session_(&session), self_(self), horizon_(static_cast<DependencyId>(session.resources().size())) {}
+
+std::vector<ResourceState*> Edges::expand(const std::vector<DependencyId>& ids, Waiting& waiting) const {
+  std::vector<ResourceState*> found;
+  found.reserve(ids.size());
+  for (const DependencyId id : ids) {
+    ResourceState& resource = session_->resource(id);
+    if (resource.kind == ResourceKind::component) {
+      expand_component(resource, found, waiting);
+    } else {
+      found.push_back(&resource);
+    }
+  }
+  std::erase(found, self_);
+  std::ranges::sort(found, {}, &ResourceState::index);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  for (const ResourceState* resource : found) {
+    waiting.need(resource->registration());
+  }
+  return found;
+}
+
+void Edges::expand_component(const ResourceState& component, std::vector<ResourceState*>& found,
+                             Waiting& waiting) const {
+  // From inside, only elder relatives count: two children that depend on their parent must not wait for each other.
+  const bool inside = self_ != nullptr && self_->descends_from(component);
+  const DependencyId horizon = inside ? self_->index : horizon_;
+  std::vector<const ResourceState*> open{&component};
+  while (!open.empty()) {
+    const ResourceState& group = *open.back();
+    open.pop_back();
+    if (&group == self_) {
+      continue;
+    }
+    const auto counted = std::ranges::lower_bound(group.children, horizon, {}, &ResourceState::index);
+    for (auto child = group.children.begin(); child != counted; ++child) {
+      (*child)->kind == ResourceKind::component ? open.push_back(*child) : found.push_back(*child);
+    }
+    if (counted == group.children.begin() && !inside && waiting.need(group.registration())) {
+      found.insert(found.end(), group.edges.begin(), group.edges.end());
+    }
+  }
+}
+
+std::vector<Urn> Edges::urns(const Dependencies& dependencies) const {
+  if (dependencies.empty()) {
+    return {};
+  }
+  Waiting none;
+  return urns_of(expand(dependencies.ids(), none));
+}
+
+std::vector<Urn> urns_of(const std::vector<ResourceState*>& resources) {
+  std::vector<Urn> urns;
+  urns.reserve(resources.size());
+  for (const ResourceState* resource : resources) {
+    urns.push_back(resource->reply.urn);
+  }
+  return urns;
+}
+
+Dependencies awaited_ids_in(Session& session, const Value& value, const Dependencies& awaited) {
+  constexpr std::size_t few = 8;
+  Dependencies found;
+  walk(value, [&](const Value& part) {
+    if (!part.is_string()) {
+      return !part.is_resource();
+    }
+    const std::vector<ResourceState*>& candidates = session.with_id(part.as_string());
+    // Some providers give every resource the same id.
+    const std::vector<DependencyId> ids = candidates.size() > few ? awaited.ids() : std::vector<DependencyId>();
+    for (ResourceState* candidate : candidates) {
+      if (candidates.size() > few ? std::ranges::binary_search(ids, candidate->index)
+                                  : awaited.contains(candidate->index, candidate->last_awaited_in)) {
+        candidate->last_awaited_in = awaited;
+        found |= Dependencies(candidate->index);
+      }
+    }
+    return false;
+  });
+  return found;
+}
+
+}  // namespace costack::detail

@@ -1,0 +1,141 @@
+#include "program/invoke.hpp"
+
+#include <algorithm>
+
+#include "program/marshal.hpp"
+#include "program/routing.hpp"
+
+namespace costack::detail {
+namespace {
+
+struct Invocation {
+  std::shared_ptr<Session> session{};
+  std::string token;
+  Marshaller arguments{};
+  Value depends_on{};
+  bool per_value = false;  // The engine gives each leaf of the result its marks, so the arguments' are not added.
+  bool from_secret_scope = false;
+  const ResourceState* receiver = nullptr;
+  const ResourceState* parent = nullptr;
+  const ResourceState* provider = nullptr;
+  const UsedPackage* package = nullptr;
+  std::source_location where;
+};
+
+bool is_uncreated(const ResourceState* resource) {
+  return resource->kind == ResourceKind::custom && resource->reply.id.empty();
+}
+
+Value with_dependencies(InvokeReply reply) {
+  for (auto& [key, urns] : reply.result_dependencies) {
+    if (const Value* value = reply.result.find(key); value != nullptr && !urns.empty()) {
+      reply.result.set(key, Value::output({.value = *value, .dependencies = std::move(urns)}));
+    }
+  }
+  return std::move(reply.result);
+}
+
+// A provider's error may quote its arguments.
+Output<InvokeReply> masking_secrets(const Output<InvokeReply>& reply, const InvokeRequest& request) {
+  if (!request.arguments.contains_secrets()) {
+    return reply;
+  }
+  return reply.recover([arguments = request.arguments, where = request.where](const Error& error) {
+    return Error::disclosed(error.code(), mask_secrets(error.what(), arguments), where);
+  });
+}
+
+Output<Value> run(Invocation job) {
+  Session& session = *job.session;
+  mark_current({.secret = false, .dependencies = job.receiver ? Dependencies(job.receiver->index) : Dependencies()});
+  Waiting waiting;
+  Dependencies data;
+  Dependencies order;
+  while (data = job.arguments.scan(session, waiting, job.where),
+         order = scan(session, job.depends_on, Form::plain, waiting, job.where), !waiting.empty()) {
+    co_await waiting.all();
+  }
+
+  const Edges edges(session, nullptr);
+  const std::vector<DependencyId> ids = (data | order).ids();
+  std::vector<ResourceState*> after;
+  InvokeRequest request{.token = job.token, .accept_output_values = job.per_value, .where = job.where};
+  while (after = edges.expand(ids, waiting), request.routing = route(job.provider, job.package, waiting),
+         job.parent != nullptr && waiting.need(job.parent->registration()), !waiting.empty()) {
+    co_await waiting.all();
+  }
+  request.arguments = job.arguments.lower(edges);
+  const Marks of_arguments{.secret = request.arguments.contains_secrets(), .dependencies = data};
+
+  InvokeReply reply;
+  if (job.receiver != nullptr) {
+    request.argument_dependencies = job.arguments.property_dependencies(request.arguments, edges);
+    reply = co_await masking_secrets(session.monitor().call(request), request);
+  } else if (request.arguments.contains_unknowns() || std::ranges::any_of(after, is_uncreated)) {
+    reply.unknown = true;
+  } else {
+    request.depends_on = edges.urns(order);
+    request.parent = job.parent != nullptr ? job.parent->reply.urn : Urn();
+    reply = co_await masking_secrets(session.monitor().invoke(request), request);
+  }
+
+  mark_current({.secret = job.from_secret_scope, .dependencies = order});
+  if (reply.unknown || (!job.per_value && job.receiver == nullptr)) {
+    mark_current(of_arguments);
+  }
+  co_return reply.unknown ? Value::computed() : with_dependencies(std::move(reply));
+}
+
+ResultPart start(Session& session, const Scope& scope, Map arguments, Form form, Invocation job) {
+  for (const auto& [key, value] : arguments) {
+    session.guard(scope, key, "the name of an argument", job.where);
+  }
+  job.session = session.shared_from_this();
+  job.arguments = Marshaller(std::move(arguments), form, scope.secret);
+  job.from_secret_scope = scope.secret;
+  ResultPart whole{.session = job.session, .whole = {}, .token = job.token, .path = {}};
+  const FreshScope internal(Node::internal);
+  whole.whole = run(std::move(job));
+  return whole;
+}
+
+}  // namespace
+
+ResultPart start_invoke(Session& session, std::string token, Map arguments, const InvokeOptions& options,
+                        std::source_location where) {
+  const Scope scope = session.enter("invoke a function", where);
+  const Features& features = session.deployment().features;
+  check_package(features, options.package, where);
+  const ResourceState* parent = options.parent ? &session.own(options.parent->state(), where) : nullptr;
+  const auto providers = merge_providers(session, parent, {}, options.provider, where);
+  const ResourceState* provider = choose_provider(providers.get(), token, options.package, options.provider, where);
+  const FreshScope internal(Node::internal);
+  return start(session, scope, std::move(arguments), features.invoke_output_values ? Form::outputs : Form::plain,
+               {.token = std::move(token),
+                .depends_on = list_of(options.depends_on),
+                .per_value = features.invoke_output_values,
+                .parent = parent,
+                .provider = provider,
+                .package = session.use(options.package),
+                .where = where});
+}
+
+ResultPart start_call(ResourceState& receiver, std::string token, Map arguments, std::source_location where) {
+  Session& session = *receiver.session;
+  const Scope scope = session.enter("call a method", where);
+  const Features& features = session.deployment().features;
+  {
+    // The receiver is never secret, whoever calls.
+    const FreshScope internal(Node::internal);
+    arguments.set("__self__", unsecret(Resource(Rehydrated{session.share(receiver)})));
+  }
+  return start(session, scope, std::move(arguments), features.output_values ? Form::outputs : Form::plain,
+               {.token = std::move(token),
+                .per_value = features.call_output_values,
+                .receiver = &receiver,
+                .provider = receiver.provider,
+                .package = receiver.package,
+                .where = where});
+}
+
+}  // namespace costack::detail

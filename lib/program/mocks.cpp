@@ -1,0 +1,220 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include <boost/asio/bind_cancellation_slot.hpp>
+#include <boost/asio/cancellation_signal.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <fmt/core.h>
+
+#include <costack/mocks.hpp>
+#include <costack/program/deploy.hpp>
+
+namespace costack {
+namespace {
+
+namespace asio = boost::asio;
+
+/// Does what an engine does between a program and its providers, as far as a program can tell.
+class MockMonitor final : public Monitor {
+ public:
+  MockMonitor(Runtime& runtime, const Mocks& mocks) : runtime_(&runtime), mocks_(&mocks) {}
+
+  Output<Deployment> start() override {
+    Deployment deployment = mocks_->deployment;
+    // A mock gives plain results, which must then take the marks of their arguments.
+    deployment.features.invoke_output_values = false;
+    return ready(std::move(deployment));
+  }
+
+  Output<std::string> register_package(Package package) override {
+    return ready(package.parameterization.value_or(package.extension.value_or(Parameterization{})).name);
+  }
+
+  Output<ResourceReply> register_resource(RegisterRequest request) override {
+    return later([this, request = std::move(request)]() mutable {
+      MockResource resource{std::move(request)};
+      if (resource.custom && !mocks_->deployment.preview) {
+        resource.id = resource.options.import_id.empty() ? resource.name + "-id" : resource.options.import_id;
+      }
+      return record(std::move(resource));
+    });
+  }
+
+  Output<ResourceReply> read_resource(ReadRequest request) override {
+    return later([this, request = std::move(request)] {
+      MockResource resource{{.type = request.type,
+                             .name = request.name,
+                             .parent = request.parent,
+                             .custom = true,
+                             .inputs = request.state,
+                             .dependencies = request.dependencies,
+                             .routing = request.routing,
+                             .options = {.additional_secret_outputs = request.additional_secret_outputs},
+                             .where = request.where}};
+      resource.is_read = true;
+      resource.id = request.id.value_or("");
+      resource.skipped = !request.id;
+      return record(std::move(resource));
+    });
+  }
+
+  Output<void> register_outputs(Urn urn, Map outputs) override {
+    if (MockResource* resource = find(urn)) {
+      resource->outputs = std::move(outputs);
+    }
+    return ready();
+  }
+
+  Output<InvokeReply> invoke(InvokeRequest request) override {
+    return later([this, request = std::move(request)] {
+      if (request.token == "pulumi:pulumi:getResource") {
+        if (const MockResource* resource = find(Urn(request.arguments.at("urn").as_string()))) {
+          return InvokeReply{.result = {{"state", resource->outputs}}};
+        }
+      }
+      return answer(mocks_->on_invoke, "on_invoke", request);
+    });
+  }
+
+  Output<InvokeReply> call(InvokeRequest request) override {
+    return later([this, request = std::move(request)] { return answer(mocks_->on_call, "on_call", request); });
+  }
+
+  Output<void> log(Severity severity, std::string message, Urn urn) override {
+    run.logs.push_back({severity, std::move(message), std::move(urn)});
+    return ready();
+  }
+
+  Output<void> finish() override { return ready(); }
+
+  MockRun run;
+
+ private:
+  // An engine never answers at once, and a program must not come to rely on it.
+  template <class Answer>
+  Output<std::invoke_result_t<Answer&>> later(Answer answer) {
+    const Promise<std::invoke_result_t<Answer&>> promise(*runtime_);
+    asio::post(runtime_->get_executor(), [promise, answer = std::move(answer)]() mutable {
+      try {
+        promise.resolve(answer());
+      } catch (...) {
+        promise.reject(Error::from_current_exception({}));
+      }
+    });
+    return promise.output();
+  }
+
+  static InvokeReply answer(const std::function<Map(const InvokeRequest&)>& mock, std::string_view name,
+                            const InvokeRequest& request) {
+    if (!mock) {
+      throw Error::disclosed(Errc::not_found, fmt::format("nothing mocks {}: set Mocks::{}", request.token, name),
+                             request.where);
+    }
+    return {.result = mock(request)};
+  }
+
+  MockResource* find(const Urn& urn) {
+    const auto found = places_.find(urn);
+    return found != places_.end() ? &run.resources[found->second] : nullptr;
+  }
+
+  void inherit(MockResource& child) {
+    if (const MockResource* parent = find(child.parent)) {
+      LifecycleOptions& own = child.options;
+      own.protect = own.protect ? own.protect : parent->options.protect;
+      own.retain_on_delete = own.retain_on_delete ? own.retain_on_delete : parent->options.retain_on_delete;
+      own.deleted_with = own.deleted_with.empty() ? parent->options.deleted_with : own.deleted_with;
+    }
+  }
+
+  // An output stays secret if the input of its name was, whatever the provider says.
+  void provide(MockResource& resource) const {
+    resource.outputs = resource.inputs;
+    if (mocks_->on_resource && !resource.skipped) {
+      mocks_->on_resource(resource);
+    }
+    for (const auto& [key, input] : resource.inputs) {
+      const Value* output = resource.outputs.find(key);
+      if (output != nullptr && input.contains_secrets() && !output->contains_secrets()) {
+        resource.outputs.set(key, Value::secret(*output));
+      }
+    }
+  }
+
+  ResourceReply record(MockResource resource) {
+    const Deployment& deployment = mocks_->deployment;
+    resource.urn = Urn::make(deployment.stack, deployment.project, resource.parent, resource.type, resource.name);
+    if (resource.type == root_stack_type) {
+      return {.urn = resource.urn};
+    }
+    if (places_.contains(resource.urn)) {
+      throw Error::disclosed(Errc::invalid_argument, fmt::format("two resources have the URN {}", resource.urn.str()),
+                             resource.where);
+    }
+    inherit(resource);
+    if (resource.custom || resource.remote) {
+      provide(resource);
+    }
+    places_.emplace(resource.urn, run.resources.size());
+    const MockResource& stored = run.resources.emplace_back(std::move(resource));
+    return {.urn = stored.urn,
+            .id = stored.id,
+            .outputs = stored.outputs,
+            .unknown = stored.skipped,
+            .failed = stored.failed};
+  }
+
+  Runtime* runtime_;
+  const Mocks* mocks_;
+  std::unordered_map<Urn, std::size_t> places_;
+};
+
+}  // namespace
+
+const MockResource& MockRun::resource(std::string_view name) const {
+  const auto count = std::ranges::count(resources, name, &MockResource::name);
+  if (count != 1) {
+    throw Error::disclosed(Errc::not_found,
+                           fmt::format("{} resources are named {}\n{}", count, Value(name).to_string(), error_text()));
+  }
+  return *std::ranges::find(resources, name, &MockResource::name);
+}
+
+std::string MockRun::error_text() const {
+  std::string text;
+  for (const Error& error : errors) {
+    text += error.describe() + "\n";
+  }
+  return text;
+}
+
+MockRun run_with_mocks(Program program, const Mocks& mocks) {
+  asio::io_context io(1);
+  Runtime runtime(io);
+  MockMonitor monitor(runtime, mocks);
+  asio::cancellation_signal give_up;
+  asio::steady_timer patience(io, mocks.patience);
+  // Only the program's own waits wear patience out: a large program may simply be busy.
+  std::function<void(boost::system::error_code)> check = [&](boost::system::error_code stopped) {
+    if (stopped) {
+      return;
+    }
+    if (!runtime.waits().empty()) {
+      give_up.emit(asio::cancellation_type::terminal);
+    }
+    patience.expires_after(mocks.patience);
+    patience.async_wait(check);
+  };
+  patience.async_wait(check);
+  async_deploy(runtime, monitor, std::move(program),
+               asio::bind_cancellation_slot(give_up.slot(), [&](RunReport report) {
+                 static_cast<RunReport&>(monitor.run) = std::move(report);
+                 io.stop();
+               }));
+  io.run();
+  return std::move(monitor.run);
+}
+
+}  // namespace costack

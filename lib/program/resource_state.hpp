@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <costack/program/monitor.hpp>
+
+namespace costack::detail {
+
+class Session;
+struct ResourceState;
+
+enum class ResourceKind : std::uint8_t {
+  custom,
+  component,
+  remote,
+  foreign,  // A component, or a bare URN, that the engine told us of.
+};
+
+/// From a package's name to the provider that serves it.
+using ProviderMap = std::map<std::string, ResourceState*, std::less<>>;
+
+/// A package that this deployment uses, with the reference that the engine gave it if it is parameterized.
+struct UsedPackage {
+  Package package;
+  std::optional<Output<std::string>> reference;
+};
+
+/// All that is known of one resource. Its session owns it, and a handle shares in owning the session.
+struct ResourceState {
+  /// "TYPE \"NAME\"".
+  [[nodiscard]] std::string label() const;
+  [[nodiscard]] Node& registration() const { return Access::node(registered); }
+  [[nodiscard]] bool descends_from(const ResourceState& ancestor) const noexcept;
+
+  Session* session = nullptr;
+  DependencyId index = 0;  // In the order of construction.
+  ResourceKind kind = ResourceKind::custom;
+  bool is_rehydrated = false;
+  std::string type;
+  std::string name;
+
+  ResourceState* parent = nullptr;
+  std::vector<ResourceState*> children;  // Kept for components only.
+  ResourceState* provider = nullptr;
+  std::shared_ptr<const ProviderMap> providers;  // What its children and functions inherit.
+  const UsedPackage* package = nullptr;
+  std::vector<std::string> secret_outputs;
+
+  Dependencies after;                 // All that it was registered after, before components were expanded.
+  std::vector<ResourceState*> edges;  // The same, expanded. Kept for components only.
+  Dependencies last_awaited_in;       // A set known to hold this resource.
+
+  Output<void> registered;  // `reply` is set before this has its value.
+  ResourceReply reply;
+  std::optional<Output<void>> fetched;  // For a rehydrated resource, whose outputs are asked for on first use.
+};
+
+}  // namespace costack::detail
