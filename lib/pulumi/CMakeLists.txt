@@ -24,8 +24,8 @@ target_include_directories(costack_pulumi_wire SYSTEM PUBLIC
 target_link_libraries(costack_pulumi_wire PUBLIC costack_rpc costack_value "${COSTACK_PROTOBUF_LITE_LIBRARY}")
 
 costack_library(pulumi
-  call_window.cpp handshake.cpp monitor_client.cpp monitor_messages.cpp secret_filter.cpp settings.cpp)
-target_link_libraries(costack_pulumi PUBLIC costack_pulumi_wire)
+  call_window.cpp handshake.cpp monitor_client.cpp monitor_messages.cpp run.cpp secret_filter.cpp settings.cpp)
+target_link_libraries(costack_pulumi PUBLIC costack_program costack_pulumi_wire)
 
 costack_library(pulumi_host
   host/build_folder.cpp host/codemodel.cpp host/job.cpp host/language_host.cpp host/launch.cpp host/project.cpp)

@@ -1,5 +1,6 @@
 #include "pulumi/monitor_client.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <utility>
@@ -76,19 +77,18 @@ Output<T> exchange(Runtime& runtime, Sender& sender, std::string_view method, Su
   return promise.output();
 }
 
+void print(Severity severity, std::string_view message) {
+  static constexpr std::array labels{"debug", "info", "warning", "error"};
+  if (severity != Severity::debug) {
+    const std::string line =
+        fmt::format("{}: {}\n", labels.at(static_cast<std::size_t>(severity)), to_wire_text(message));
+    std::fwrite(line.data(), 1, line.size(), stderr);
+  }
+}
+
 }  // namespace
 
 struct MonitorClient::State {
-  void print(Severity severity, std::string_view message) {
-    static constexpr std::array labels{"debug", "info", "warning", "error"};
-    bypassed_engine = bypassed_engine || severity == Severity::error;
-    if (severity != Severity::debug) {
-      const std::string line =
-          fmt::format("{}: {}\n", labels.at(static_cast<std::size_t>(severity)), to_wire_text(message));
-      std::fwrite(line.data(), 1, line.size(), stderr);
-    }
-  }
-
   Runtime* runtime = nullptr;
   Settings settings{};
   std::shared_ptr<rpc::Channel> monitor{};
@@ -97,7 +97,7 @@ struct MonitorClient::State {
   std::shared_ptr<CallWindow> operations{};
   std::shared_ptr<CallWindow> logs{};
   WireOptions wire{};
-  bool bypassed_engine = false;
+  ErrorsWent errors_went = ErrorsWent::nowhere;
 };
 
 Result<std::unique_ptr<MonitorClient>> MonitorClient::connect(Runtime& runtime, Settings settings) {
@@ -126,7 +126,7 @@ void MonitorClient::close() {
   }
 }
 
-bool MonitorClient::bypassed_engine() const noexcept { return state_->bypassed_engine; }
+ErrorsWent MonitorClient::errors_went() const noexcept { return state_->errors_went; }
 
 Output<Deployment> MonitorClient::start() {
   const Promise<Deployment> promise(*state_->runtime, "Pulumi to describe the run");
@@ -194,7 +194,11 @@ Output<void> MonitorClient::log(Severity severity, std::string message, Urn urn)
   const auto done = [state = state_, promise, severity, message = std::move(message)](const rpc::Status& status,
                                                                                       const std::string& /*reply*/) {
     if (!status.ok()) {
-      state->print(severity, message);
+      print(severity, message);
+    }
+    if (severity == Severity::error) {
+      state->errors_went =
+          std::max(state->errors_went, status.ok() ? ErrorsWent::to_engine : ErrorsWent::to_standard_error);
     }
     promise.resolve();
   };

@@ -13,6 +13,9 @@ class Runtime;
 
 namespace costack::pulumi {
 
+/// Where the errors logged so far went. The last of these that applies to any of them counts.
+enum class ErrorsWent { nowhere, to_engine, to_standard_error };
+
 /// Pulumi's engine, over gRPC, on the runtime's strand.
 class MonitorClient final : public Monitor {
  public:
@@ -35,8 +38,7 @@ class MonitorClient final : public Monitor {
 
   /// Fails all that is pending, and all that comes later, and leaves no work on the executor.
   void close();
-  /// Whether an error went to standard error, so that the engine has not seen it.
-  [[nodiscard]] bool bypassed_engine() const noexcept;
+  [[nodiscard]] ErrorsWent errors_went() const noexcept;
 
  private:
   struct State;

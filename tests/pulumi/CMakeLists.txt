@@ -9,9 +9,14 @@ add_custom_command(
   DEPENDS ${protos}
   VERBATIM)
 
+costack_executable(hosted_program program.cpp)
+target_link_libraries(hosted_program PRIVATE costack::costack)
+
 costack_test(pulumi
-  SOURCES descriptors_test.cpp language_host_test.cpp monitor_client_test.cpp wire_test.cpp "${own_descriptors}"
+  SOURCES descriptors_test.cpp language_host_test.cpp monitor_client_test.cpp run_test.cpp wire_test.cpp
+          "${own_descriptors}"
   LIBRARIES "${COSTACK_PROTOBUF_LIBRARY}" costack::pulumi costack::pulumi_host)
 target_compile_definitions(test_pulumi PRIVATE
-  OWN_DESCRIPTORS="${own_descriptors}" LANGUAGE_HOST="$<TARGET_FILE:pulumi-language-cpp>")
-add_dependencies(test_pulumi pulumi-language-cpp)
+  OWN_DESCRIPTORS="${own_descriptors}" LANGUAGE_HOST="$<TARGET_FILE:pulumi-language-cpp>"
+  PROGRAM="$<TARGET_FILE:hosted_program>")
+add_dependencies(test_pulumi hosted_program pulumi-language-cpp)

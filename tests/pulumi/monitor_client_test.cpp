@@ -250,10 +250,10 @@ TEST_CASE_METHOD(Client, "logs are UTF-8, and an error that the engine does not 
   end_of([&] { return client->log(Severity::warning, "a\xff", Urn("u")); });
   const proto::LogRequest& sent = engine.logs.at(0);
   CHECK((sent.severity() == proto::LogRequest::WARNING && sent.message() == "a\\xff" && sent.urn() == "u"));
-  CHECK_FALSE(client->bypassed_engine());
+  CHECK(client->errors_went() == ErrorsWent::nowhere);
   engine.refuse(method::log, {rpc::Code::unavailable});
   CHECK(end_of([&] { return client->log(Severity::error, "this line is expected", {}); }).known());
-  CHECK(client->bypassed_engine());
+  CHECK(client->errors_went() == ErrorsWent::to_standard_error);
 }
 
 TEST_CASE_METHOD(Client, "finishing signals the engine, if it is new enough to listen") {
