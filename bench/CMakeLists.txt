@@ -3,7 +3,10 @@ find_package(fmt CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 costack_executable(bench_outputs outputs.cpp)
-target_link_libraries(bench_outputs PRIVATE costack::async)
+target_link_libraries(bench_outputs PRIVATE costack::program)
 
 costack_executable(bench_outputs_asio outputs_asio.cpp)
 target_link_libraries(bench_outputs_asio PRIVATE Boost::headers fmt::fmt Threads::Threads)
+
+costack_executable(bench_register register.cpp)
+target_link_libraries(bench_register PRIVATE costack::costack)

@@ -8,6 +8,7 @@
 #include <latch>
 #include <map>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -27,19 +28,40 @@ struct Measurement {
   int result = 0;
 };
 
-/// Nanoseconds a node, over as many rounds as fill the minimum time.
-inline Measurement measure_time(int size, const std::function<int()>& round) {
-  using Clock = std::chrono::steady_clock;
-  constexpr std::chrono::milliseconds minimum_time(300);
-  const auto start = Clock::now();
-  const int result = round();
-  double rounds = 1;
-  for (; Clock::now() - start < minimum_time; ++rounds) {
-    if (round() != result) {
+/// Times rounds of `size` nodes, from its construction until they have filled the minimum time.
+class Stopwatch {
+ public:
+  explicit Stopwatch(int size) : size_(size) {}
+
+  /// Ends a round, and gives the nanoseconds a node if that was the last.
+  std::optional<Measurement> lap(int result) {
+    if (++rounds_ > 1 && result != result_) {
       throw std::runtime_error("two rounds disagree");
     }
+    result_ = result;
+    const std::chrono::duration<double, std::nano> elapsed = std::chrono::steady_clock::now() - start_;
+    if (elapsed < minimum_time) {
+      return std::nullopt;
+    }
+    return Measurement{elapsed.count() / rounds_ / size_, result};
   }
-  return {std::chrono::duration<double, std::nano>(Clock::now() - start).count() / (rounds * size), result};
+
+ private:
+  static constexpr std::chrono::milliseconds minimum_time{300};
+
+  int size_;
+  int rounds_ = 0;
+  int result_ = 0;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+inline Measurement measure_time(int size, const std::function<int()>& round) {
+  Stopwatch stopwatch(size);
+  std::optional<Measurement> measured;
+  while (!measured) {
+    measured = stopwatch.lap(round());
+  }
+  return *measured;
 }
 
 inline double resident_bytes() {

@@ -5,8 +5,11 @@
 #include <vector>
 
 #include <boost/asio/io_context.hpp>
+#include <boost/asio/use_awaitable.hpp>
 
 #include <costack/async.hpp>
+#include <costack/mocks.hpp>
+#include <costack/program/resources.hpp>
 
 #include "harness.hpp"
 
@@ -109,28 +112,44 @@ Measurement time_graph(int size) {
   return measure_time(size, [&] { return loop.resolved(build).value(); });
 }
 
+Output<int> chain_over(const std::vector<Output<int>>& weights) {
+  const Promise<int> source;
+  Output<int> last = source.output();
+  for (const Output<int>& weight : weights) {
+    last = sum(last, weight);
+  }
+  source.resolve(1);
+  return last;
+}
+
 Measurement dependency_chain(int size) {
-  // Each weight is marked as a Context marks the outputs of its resource number `i`.
-  Loop loop;
-  std::vector<Output<int>> weights;
-  loop.run([&] {
+  std::optional<Measurement> measured;
+  const auto program = [&](costack::Context& context) -> Output<void> {
+    std::vector<Output<int>> weights;
+    weights.reserve(size);
     for (int i = 0; i < size; ++i) {
-      weights.push_back(costack::ready(1, {.dependencies = costack::Dependencies(i)}));
+      const costack::CustomResource item(context, "bench:index:Item", fmt::format("item-{}", i), {{"weight", 1}});
+      weights.push_back(item.output<int>("weight"));
     }
-    return size;
-  });
-  return measure_time(size, [&] {
-    const Resolution<int> end = loop.resolved([&](Output<int> last) {
-      for (const Output<int>& weight : weights) {
-        last = sum(last, weight);
+    // Awaiting an output itself would keep its dependencies alive, and so leave their freeing out of the time.
+    co_await all(weights).async_wait(boost::asio::use_awaitable);
+    for (Stopwatch stopwatch(size); !measured;) {
+      int result = 0;
+      {
+        const Resolution<int> end = co_await chain_over(weights).async_wait(boost::asio::use_awaitable);
+        if (end.dependencies().ids().size() != weights.size()) {
+          throw std::runtime_error("the chain does not depend on every resource");
+        }
+        result = end.value();
       }
-      return last;
-    });
-    if (end.dependencies().ids().size() != weights.size()) {
-      throw std::runtime_error("the chain does not depend on every resource");
+      measured = stopwatch.lap(result);
     }
-    return end.value();
-  });
+  };
+  const costack::MockRun run = costack::run_with_mocks(program, {.patience = std::chrono::hours(1)});
+  if (!run.errors.empty()) {
+    throw std::runtime_error(run.error_text());
+  }
+  return measured.value();
 }
 
 Measurement cross_thread(int size) {

@@ -26,6 +26,7 @@ function(expect_consumer_works location)
   expect(SUCCESS "" ${configure} -S "${consumer}" -B "${build}" "-DCMAKE_CXX_COMPILER=${COMPILER}" "${location}")
   expect(SUCCESS "" "${CMAKE_COMMAND}" --build "${build}")
   expect(SUCCESS "the answer is 42" "${build}/uses_async")
+  expect(FAILURE "is an infrastructure program" "${build}/uses_costack")
 endfunction()
 
 file(REMOVE_RECURSE "${scratch}")
