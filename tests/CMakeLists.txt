@@ -20,3 +20,5 @@ foreach(suite async value program provider rpc pulumi e2e packaging)
   add_subdirectory(${suite})
   set_property(DIRECTORY ${suite} APPEND PROPERTY LABELS ${suite})
 endforeach()
+
+add_subdirectory(docs)
