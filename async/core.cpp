@@ -199,7 +199,7 @@ void Core::finish_closing() noexcept {
 
 Failure& Core::closing_failure() noexcept {
   if (closing_failure_ == nullptr) {
-    closing_failure_ = new Failure(Error::disclosed(Errc::cancelled, "the output's runtime was destroyed", {}));
+    closing_failure_ = Failure::make(Error::disclosed(Errc::cancelled, "the output's runtime was destroyed", {}));
     closing_failure_->handled = true;
     closing_failure_->retain();
   }

@@ -117,7 +117,7 @@ void External::complete() noexcept {
       break;
     case Delivery::broken:
       // Held but not listed: it is an error of the run only once something has waited for it.
-      node.failure = new Failure(
+      node.failure = Failure::make(
           Error::disclosed(Errc::broken_promise, fmt::format("the {} was dropped unresolved", describe()), node.where));
       node.failure->retain();
       node.set(Node::holds_failure);

@@ -14,6 +14,9 @@ namespace costack::detail {
 struct Failure {
   explicit Failure(Error cause) noexcept : error(std::move(cause)) {}
 
+  /// It has no reference yet; the last `release` frees it.
+  [[nodiscard]] static Failure* make(Error cause) { return new Failure(std::move(cause)); }
+
   void retain() noexcept { references.fetch_add(1, std::memory_order_relaxed); }
   void release() noexcept {
     if (references.fetch_sub(1, std::memory_order_acq_rel) == 1) {

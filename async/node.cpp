@@ -191,7 +191,7 @@ void Node::hold(Failure& shared) noexcept {
   }
 }
 
-void Node::fail(const Error& cause) noexcept { hold(*new Failure(has(secret) ? cause.redacted() : cause.vouched())); }
+void Node::fail(const Error& cause) noexcept { hold(*Failure::make(has(secret) ? cause.redacted() : cause.vouched())); }
 
 void Node::fail_with_current_exception() noexcept { fail(Error::from_current_exception(where)); }
 

@@ -185,7 +185,8 @@ TEST_CASE_METHOD(Harness, "async_wait takes use_future, use_awaitable and deferr
   io.run();
   CHECK(future.get().secret());
   CHECK(awaited.get() == 2);
-  CHECK(std::move(later)(asio::use_future).get().value() == 2);
+  auto launched = std::move(later)(asio::use_future);
+  CHECK(launched.get().value() == 2);
 }
 
 TEST_CASE_METHOD(Harness, "async_wait crosses between runtimes, without marks") {
@@ -347,7 +348,7 @@ TEST_CASE("threads copy, drop, wait and resolve, and the runtime's code runs ser
   std::atomic<int> winners = 0;
   std::atomic<int> wrong = 0;
   in_parallel([&](int thread) {
-    const std::vector<Promise<int>> copies = promises;
+    const std::vector<Promise<int>> copies(promises.begin(), promises.end());
     for (int index = 0; index < count; ++index) {
       const Output<int> output = outputs[index].apply([&](int value) { return ++unguarded, value; });
       winners += copies[index].resolve(index, secret_from(index)) ? 1 : 0;
@@ -373,6 +374,7 @@ TEST_CASE("a runtime can be destroyed while other threads use its outputs") {
     std::optional<Runtime> runtime(std::in_place, pool);
     std::vector<Promise<int>> promises;
     std::vector<Output<int>> outputs;
+    outputs.reserve(std::size_t{4} * count);
     for (int index = 0; index < 4 * count; ++index) {
       outputs.push_back(
           promises.emplace_back(*runtime).output().apply([census](int value) { return plus_one(ready(value)); }));
@@ -380,6 +382,7 @@ TEST_CASE("a runtime can be destroyed while other threads use its outputs") {
     std::atomic<int> wrong = 0;
     in_parallel([&](int thread) {
       std::vector<std::future<Resolution<int>>> waits;
+      waits.reserve(count);
       for (int index = 0; index < count; ++index) {
         if (thread == 0 && index == round) {
           runtime.reset();

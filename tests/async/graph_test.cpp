@@ -199,7 +199,7 @@ class Graph : public Harness {
       return promised(step, index, endings);
     }
     const Output<unsigned> left = outputs_[step.left];
-    const Output<unsigned> right = refer(step.right, index);
+    Output<unsigned> right = refer(step.right, index);
     switch (step.kind) {
       case Kind::apply:
         return left.apply([](unsigned value) { return mix(value, 1); });

@@ -155,7 +155,7 @@ TEST_CASE_METHOD(Harness, "an exception that leaves user code becomes an error w
 
 TEST_CASE_METHOD(Harness, "a copy that throws fails the output that made it") {
   const Promise<Fragile> source(*rt);
-  const Output<Fragile> value = source.output();
+  Output<Fragile> value = source.output();
   const Promise<Fragile> bound(*rt);
   bound.resolve_from(value);
   const auto joined = all(value, 1);
@@ -345,7 +345,7 @@ TEST_CASE_METHOD(Harness, "outside a runtime a coroutine throws, and spawn, appl
 
 TEST_CASE_METHOD(Harness, "an output of another runtime is refused") {
   Runtime other(io);
-  const Output<int> foreign = other.spawn(never_suspends);
+  Output<int> foreign = other.spawn(never_suspends);
   CHECK(run([&] { return plus_one(foreign); }).error().code() == Errc::misuse);
   CHECK(run([&] { return foreign; }).error().code() == Errc::misuse);
   CHECK(run([&] { return all(foreign, ready(1)); }).error().code() == Errc::misuse);
