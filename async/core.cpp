@@ -45,8 +45,9 @@ class Core::Turn {
     core.retain(turn_references);
     core.turn_mutex_.lock();
     ++core.turn_depth_;
-    outer_core_ = std::exchange(thread_state.core, &core);
+    outer_core_ = thread_state.core;
     outer_node_ = std::exchange(thread_state.current, nullptr);
+    move_into(&core);
   }
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
@@ -55,15 +56,22 @@ class Core::Turn {
     if (core_.closed && core_.turn_depth_ == 1) {
       core_.finish_closing();
     }
-    thread_state.core = outer_core_;
+    move_into(outer_core_);
     thread_state.current = outer_node_;
     --core_.turn_depth_;
-    const std::int64_t pooled = std::exchange(core_.pooled_this_turn, 0);
+    const std::int64_t pooled = std::exchange(core_.pool.new_nodes, 0);
     core_.turn_mutex_.unlock();
     core_.release(turn_references - pooled);
   }
 
  private:
+  static void move_into(Core* core) noexcept {
+    thread_state.core = core;
+    thread_state.pool = core != nullptr ? &core->pool : nullptr;
+    thread_state.pending = core != nullptr ? &core->pending : nullptr;
+    thread_state.closed = core != nullptr && core->closed;
+  }
+
   Core& core_;
   Core* outer_core_;
   Node* outer_node_;
@@ -132,21 +140,26 @@ bool Core::work(std::size_t budget) noexcept {
   for (std::size_t left = budget; left != 0 && arrived_head_ != nullptr; --left) {
     std::exchange(arrived_head_, arrived_head_->next)->arrive();
   }
-  for (std::size_t left = budget; left != 0 && settled_head_ != nullptr; --left) {
-    auto& settled = static_cast<Node&>(*settled_head_);
-    if (Waiter* waiter = settled.waiters) {
-      unlink(*waiter);
-      waiter->wake(settled);
+  for (std::size_t left = budget; left != 0 && !settled.empty(); --left) {
+    Node& node = settled.front();
+    const bool wide = settled.is_long();
+    if (wide) {
+      settled.prefetch();
     }
-    if (settled.waiters == nullptr) {
-      settled_head_ = settled.next;
-      if (settled_head_ == nullptr) {
-        settled_tail_ = &settled_head_;
-      }
-      settled.release();
+    if (Waiter* waiter = node.waiters) {
+      unlink(*waiter);
+      waiter->wake(node);
+    }
+    if (node.waiters == nullptr) {
+      settled.pop();
+      node.release();
+    } else if (wide) {
+      // Its next waiter is fetched while the node goes round.
+      settled.pop();
+      settled.push(node);
     }
   }
-  return arrived_head_ != nullptr || settled_head_ != nullptr;
+  return arrived_head_ != nullptr || !settled.empty();
 }
 
 void Core::take_turn() noexcept {
@@ -175,7 +188,7 @@ void Core::close() noexcept {
   for (const Error& error : failures.take_unhandled()) {
     std::fprintf(stderr, "costack: unhandled error: %s\n", error.describe().c_str());
   }
-  closed = true;
+  closed = thread_state.closed = true;
   supervisor = nullptr;
   collect_inbox(inbox_closed);
   while (!observers.empty()) {

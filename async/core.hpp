@@ -13,19 +13,9 @@
 #include <costack/async/detail/scope.hpp>
 
 #include "failure.hpp"
-#include "pool.hpp"
+#include "wake_queue.hpp"
 
 namespace costack::detail {
-
-struct ThreadState {
-  Core* core = nullptr;
-  Node* current = nullptr;
-  // Nodes hold values, which may hold outputs: past a depth, they die from a list and not by recursion.
-  unsigned dying_depth = 0;
-  Node* dying = nullptr;
-};
-
-extern constinit thread_local ThreadState thread_state __attribute__((tls_model("initial-exec")));
 
 /// Gets a runtime its turns. It keeps Asio out of the rest of the runtime.
 class Scheduler {
@@ -63,43 +53,32 @@ class alignas(64) Core {
   [[nodiscard]] std::unique_lock<std::recursive_mutex> pause() { return std::unique_lock(turn_mutex_); }
 
   // The rest is for use in a turn.
-  void count(Node& node) noexcept {
-    node.set(Node::counted);
-    ++pending;
-  }
-
-  void enqueue(Node& settled) noexcept {
-    settled.next = nullptr;
-    *settled_tail_ = &settled;
-    settled_tail_ = &settled.next;
-  }
-
-  /// Adds `waiter` to a pending node's ring.
-  void link(Node& source, Waiter& waiter) noexcept {
+  /// Adds `waiter` to a pending node's list. It reads no other waiter, which in a large graph would miss the cache.
+  static void append(Node& source, Waiter& waiter) noexcept {
     waiter.source = &source;
-    if (Waiter* first = source.waiters) {
-      waiter.next = first;
-      waiter.previous = first->previous;
-      first->previous->next = &waiter;
-      first->previous = &waiter;
-    } else {
-      waiter.next = waiter.previous = source.waiters = &waiter;
-      if (source.has(Node::unbound)) {
-        begin_wait(*source.external());
-      }
+    waiter.next = nullptr;
+    Waiter* const last = std::exchange(source.last_waiter, &waiter);
+    const bool first = source.waiters == nullptr;
+    waiter.previous = first ? &waiter : last;
+    *(first ? &source.waiters : &last->next) = &waiter;
+  }
+
+  /// The same, for a node that may be external.
+  void link(Node& source, Waiter& waiter) noexcept {
+    append(source, waiter);
+    if (source.waiters == &waiter && source.has(Node::unbound)) {
+      begin_wait(*source.external());
     }
   }
 
+  /// The first waiter's `previous` says only that it is linked, so taking it off touches no other.
   static void unlink(Waiter& waiter) noexcept {
     Node& source = *waiter.source;
-    if (waiter.next == &waiter) {
-      source.waiters = nullptr;
+    if (source.waiters == &waiter) {
+      source.waiters = waiter.next;
     } else {
       waiter.previous->next = waiter.next;
-      waiter.next->previous = waiter.previous;
-      if (source.waiters == &waiter) {
-        source.waiters = waiter.next;
-      }
+      (waiter.next != nullptr ? waiter.next->previous : source.last_waiter) = waiter.previous;
     }
     waiter.previous = nullptr;
   }
@@ -109,7 +88,7 @@ class alignas(64) Core {
   [[nodiscard]] Failure& closing_failure() noexcept;
 
   Pool pool;
-  std::int64_t pooled_this_turn = 0;  // Nodes taken less nodes given back; added to the references as the turn ends.
+  WakeQueue settled;
   std::size_t pending = 0;
   bool closed = false;
   Supervisor* supervisor = nullptr;
@@ -130,8 +109,6 @@ class alignas(64) Core {
   bool work(std::size_t budget) noexcept;
   void finish_closing() noexcept;
 
-  Waiter* settled_head_ = nullptr;
-  Waiter** settled_tail_ = &settled_head_;
   Waiter* arrived_head_ = nullptr;
   Waiter* arrived_last_ = nullptr;
   External* newest_wait_ = nullptr;
@@ -153,12 +130,7 @@ class alignas(64) Core {
 /// Fails a wait if it, just linked, closes a cycle.
 void break_any_cycle(Node& waiting, Node& awaited) noexcept;
 
-/// Whether code could be skipped without a trace, and so may not register resources.
-[[nodiscard]] inline bool is_barred(const Node& node) noexcept {
-  return node.has(Node::barred) || (node.has(Node::gated) && !node.has(Node::takes_context));
-}
-
-/// Whether a wait is in its source's ring.
+/// Whether a wait is in its source's list.
 [[nodiscard]] inline bool is_linked(const Node& node) noexcept {
   return !node.has(Node::holds_failure) && node.previous != nullptr;
 }

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <costack/async/detail/join.hpp>
 #include <costack/async/values.hpp>
 
 #include "core.hpp"
@@ -16,7 +17,7 @@ namespace {
 
 /// The pending node that the `index`th wait of `node` is for, or null. Its own wait comes first, then its inputs.
 Node* awaited_by(Node& node, std::size_t index) noexcept {
-  const Waiter& wait = index == 0 ? static_cast<Waiter&>(node) : node.inputs()[index - 1];
+  const Waiter& wait = index == 0 ? static_cast<Waiter&>(node) : *node.input(index - 1);
   const bool linked = index == 0 ? is_linked(node) : wait.previous != nullptr;
   return linked && wait.source->end() == End::pending ? wait.source : nullptr;
 }
@@ -44,11 +45,11 @@ class Search {
     bool last = true;
     if constexpr (Direction == Node::upstream) {
       reached = awaited_by(node, input_);
-      last = input_++ == node.inputs().size();
+      last = node.input(input_++) == nullptr;
     } else if (node.waiters != nullptr) {
       waiter_ = waiter_ != nullptr ? waiter_->next : node.waiters;
       reached = &waiter_->owner();
-      last = waiter_->next == node.waiters;
+      last = waiter_->next == nullptr;
     }
     if (last) {
       ++at_;
@@ -91,7 +92,7 @@ std::vector<Node*> trace(Node& waiting, Node& awaited) {
   std::vector<Node*> queue{&awaited};
   for (std::size_t at = 0; !reached_from.contains(&waiting); ++at) {
     Node& node = *queue[at];
-    for (std::size_t index = 0; index <= node.inputs().size(); ++index) {
+    for (std::size_t index = 0; index == 0 || node.input(index - 1) != nullptr; ++index) {
       if (Node* next = awaited_by(node, index); next != nullptr && reached_from.emplace(next, &node).second) {
         queue.push_back(next);
       }

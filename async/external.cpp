@@ -126,7 +126,7 @@ void External::complete() noexcept {
       if (label_ == nullptr) {
         node.where = extra->bound_at;
       }
-      node.core->count(node);
+      node.count();
       node.watch(*extra->source, node);
       return;
   }

@@ -1,78 +1,43 @@
+#include <functional>
+
 #include <costack/async/detail/join.hpp>
 
 #include "core.hpp"
 
 namespace costack::detail {
 
-void JoinLink::wake(Node& settled) noexcept { join->gather(*this, settled); }
-
-Node& JoinLink::owner() noexcept { return *join->node_; }
-
-void Join::start_join() noexcept {
-  node_->inherit(Node::gated);
-  node_->where = {};
-  if (node_->core == thread_state.core) {
-    watch_inputs(false);
-    return;
-  }
-  for (const JoinLink& link : std::span(links_, size_)) {
-    link.source->retain();
-  }
-  node_->core->submit(*node_);
+void JoinLink::prefetch() const noexcept {
+  __builtin_prefetch(join);
+  __builtin_prefetch(&join->where);
 }
 
-void Join::arrive_join() noexcept { watch_inputs(true); }
-
-void Join::watch_inputs(bool retained) noexcept {
-  node_->core->count(*node_);
-  remaining_ = size_ + 1;  // One more, so that it cannot end inside the loop.
-  for (JoinLink& link : std::span(links_, size_)) {
-    Node& source = *link.source;
-    link.join = this;
-    node_->watch(source, link);
-    if (retained) {
-      source.release();
-    }
-  }
-  count_down();
-}
-
-void Join::gather(JoinLink& link, Node& settled) noexcept {
-  Node& node = *node_;
-  const auto index = static_cast<std::uint32_t>(&link - links_);
+void JoinLink::spoil(Node& settled) noexcept {
+  join->set(Node::incomplete);
   // The first error by position wins, whichever came first.
-  if (settled.end() == End::failed && index < failed_index_) [[unlikely]] {
-    failed_index_ = index;
-    if (node.has(Node::holds_failure)) {
-      node.clear(Node::holds_failure);
-      std::exchange(node.failure, nullptr)->release();
-    }
+  if (settled.end() == End::failed && (join->first_failed == nullptr || std::less{}(this, join->first_failed))) {
+    join->first_failed = this;
+    settled.failure->retain();
+    std::exchange(join->failure, settled.failure)->release();
   }
-  if (!node.accept(settled)) {
-    incomplete_ = true;
-  } else if (!incomplete_) {
-    try {
-      store(index, settled);
-    } catch (...) {
-      node.fail_with_current_exception();
-      incomplete_ = true;
-    }
-  }
-  count_down();
 }
 
-void Join::count_down() noexcept {
-  if (--remaining_ != 0) {
-    return;
+void post_join(Node& join, std::size_t size) noexcept {
+  for (std::size_t index = 0; index < size; ++index) {
+    join.input(index)->source->retain();
   }
-  if (!incomplete_) {
-    try {
-      assemble();
-    } catch (...) {
-      node_->fail_with_current_exception();
-    }
+  join.remaining = size;
+  join.core->submit(join);
+}
+
+void arrive_join(Node& join) noexcept {
+  const std::size_t size = join.remaining;
+  open_join(join, size);
+  for (std::size_t index = 0; index < size; ++index) {
+    JoinLink& link = *join.input(index);
+    const NodeRef source = NodeRef::adopt(*link.source);
+    attach(join, link);
   }
-  node_->settle();
+  count_down(join);
 }
 
 }  // namespace costack::detail

@@ -9,6 +9,13 @@ void NodeRef::throw_empty() {
   throw Error::disclosed(Errc::misuse, "an empty output was used: it was never assigned, or was moved from", {});
 }
 
+void throw_no_runtime() {
+  throw Error::disclosed(Errc::misuse,
+                         "this needs a runtime, and none is running here: call output coroutines from Runtime::spawn "
+                         "or from another output coroutine, not from main or a bare asio::awaitable",
+                         {});
+}
+
 void throw_foreign_output(std::source_location where) {
   throw Error::disclosed(Errc::misuse, "this output belongs to another runtime; cross over with async_wait", where);
 }

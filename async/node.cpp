@@ -1,4 +1,4 @@
-// A node's life, from its memory to its end. The coroutine's steps are here too, so that all of a link inlines.
+// A node's life, from its memory to its end. What is rare is kept out of line, so that the usual steps need no frame.
 
 #include <new>
 #include <utility>
@@ -14,9 +14,6 @@ namespace {
 
 constexpr unsigned deepest_dying = 32;
 
-// Frames need an alignment of 16.
-std::uint8_t frame_class(std::size_t size) noexcept { return Pool::class_of((size + 15) & ~std::size_t{15}); }
-
 End end_held(const Node& node) noexcept {
   if (node.has(Node::holds_failure)) {
     return End::failed;
@@ -24,11 +21,29 @@ End end_held(const Node& node) noexcept {
   return node.has(Node::holds_value) ? End::value : End::unknown;
 }
 
-void wait_for(Node& self, Node& pending, Waiter& waiter) noexcept {
+[[gnu::noinline]] void wait_with_care(Node& self, Node& pending, Waiter& waiter) noexcept {
   self.core->link(pending, waiter);
   // Only a node that is waited for can close a cycle, and only by a wait for one that waits.
-  if (self.waiters != nullptr && !pending.has(Node::unbound)) [[unlikely]] {
+  if (self.waiters != nullptr && !pending.has(Node::unbound)) {
     break_any_cycle(self, pending);
+  }
+}
+
+void wait_for(Node& self, Node& pending, Waiter& waiter) noexcept {
+  if (self.waiters != nullptr || pending.has(Node::unbound) || &self == &pending) [[unlikely]] {
+    return wait_with_care(self, pending, waiter);
+  }
+  Core::append(pending, waiter);
+}
+
+[[gnu::noinline]] void deallocate_from_afar(Core* core, Block block) noexcept {
+  if (block.size_class == 0) {
+    ::operator delete(block.memory);
+  } else {
+    core->pool.give_back_from_afar(block.memory, block.size_class);
+  }
+  if (core != nullptr) {
+    core->release();
   }
 }
 
@@ -39,57 +54,33 @@ void free_node(Node& node) noexcept {
   deallocate(core, block);
 }
 
-}  // namespace
-
-Core* running_core() noexcept { return thread_state.core; }
-
-Core& require_core() {
-  if (thread_state.core == nullptr) [[unlikely]] {
-    throw Error::disclosed(Errc::misuse,
-                           "this needs a runtime, and none is running here: call output coroutines from Runtime::spawn "
-                           "or from another output coroutine, not from main or a bare asio::awaitable",
-                           {});
+[[gnu::noinline]] void free_the_dying() noexcept {
+  while (thread_state.dying != nullptr) {
+    free_node(*std::exchange(thread_state.dying, thread_state.dying->caller));
   }
-  return *thread_state.core;
 }
 
-Block allocate(Core* core, std::size_t size) {
-  const std::uint8_t size_class = Pool::class_of(size);
-  if (core == nullptr) [[unlikely]] {
-    return {::operator new(size), 0};
-  }
-  if (core == thread_state.core && size_class != 0) [[likely]] {
-    void* memory = core->pool.take(size_class);
-    ++core->pooled_this_turn;
-    return {memory, size_class};
-  }
+}  // namespace
+
+Block allocate_on_heap(Core* core, std::size_t size) {
   void* memory = ::operator new(size);
-  core->retain();
+  if (core != nullptr) {
+    core->retain();
+  }
   return {memory, 0};
 }
 
 void deallocate(Core* core, Block block) noexcept {
-  if (block.size_class == 0) [[unlikely]] {
-    ::operator delete(block.memory);
-  } else if (core == thread_state.core) [[likely]] {
-    core->pool.give_back(block.memory, block.size_class);
-    --core->pooled_this_turn;
-    return;
-  } else {
-    core->pool.give_back_from_afar(block.memory, block.size_class);
+  if (block.size_class == 0 || core != thread_state.core) [[unlikely]] {
+    return deallocate_from_afar(core, block);
   }
-  if (core != nullptr) {
-    core->release();
-  }
+  core->pool.give_back(block.memory, block.size_class);
+  --core->pool.new_nodes;
 }
 
-Node::~Node() {
-  if (has(holds_failure)) {
-    failure->release();
-  }
-}
+void Node::drop_failure() noexcept { failure->release(); }
 
-void Node::destroy() noexcept {
+[[gnu::noinline]] void Node::destroy() noexcept {
   ThreadState& thread = thread_state;
   if (thread.dying_depth >= deepest_dying) [[unlikely]] {
     caller = std::exchange(thread.dying, this);
@@ -97,8 +88,8 @@ void Node::destroy() noexcept {
   }
   ++thread.dying_depth;
   free_node(*this);
-  while (thread.dying != nullptr && thread.dying_depth == 1) [[unlikely]] {
-    free_node(*std::exchange(thread.dying, thread.dying->caller));
+  if (thread.dying != nullptr && thread.dying_depth == 1) [[unlikely]] {
+    free_the_dying();
   }
   --thread.dying_depth;
 }
@@ -111,41 +102,26 @@ void Node::mark_handled() const noexcept {
   }
 }
 
-void Node::inherit(unsigned own_flags) noexcept {
-  set(own_flags);
-  const Node* starter = thread_state.current;
-  if (starter == nullptr) {
-    return;
-  }
-  set(starter->flags & (secret | internal));
-  if (is_barred(*starter) || starter->core != core) {
-    set(barred);
-  } else if (!is_barred(*this) && !(starter->inherited.empty() && starter->dependencies.empty())) {
-    inherited = starter->inherited | starter->dependencies;
-  }
-}
+void Node::inherit_dependencies(const Node& starter) noexcept { inherited = starter.inherited | starter.dependencies; }
 
-void Node::start(Node& first, unsigned own_flags) noexcept {
-  inherit(own_flags);
-  if (core == thread_state.core) [[likely]] {
-    core->count(*this);
-    watch(first, *this);
-  } else {
-    first.retain();
-    source = &first;
-    core->submit(*this);
-  }
+void Node::start_from_afar(Node& first) noexcept {
+  first.retain();
+  source = &first;
+  core->submit(*this);
 }
 
 void Node::arrive() noexcept {
   const NodeRef first = NodeRef::adopt(*source);
-  core->count(*this);
+  count();
   watch(*first, *this);
 }
 
 void Node::wake(Node& /*settled*/) noexcept { settle(); }
 
-std::span<JoinLink> Node::inputs() noexcept { return {}; }
+void Node::prefetch() const noexcept {
+  __builtin_prefetch(&core);
+  __builtin_prefetch(&where + 1);
+}
 
 void Node::start_ended() noexcept {
   references_.store(1, std::memory_order_relaxed);
@@ -160,7 +136,7 @@ void Node::watch(Node& other, Waiter& waiter) noexcept {
   }
 }
 
-void Node::absorb_marks(Node& settled) noexcept {
+[[gnu::noinline]] void Node::absorb_marks(Node& settled) noexcept {
   dependencies |= settled.dependencies;
   if (settled.has(secret)) {
     set(secret);
@@ -170,15 +146,7 @@ void Node::absorb_marks(Node& settled) noexcept {
   }
 }
 
-bool Node::accept(Node& settled) noexcept {
-  absorb(settled);
-  if (settled.end() == End::failed) [[unlikely]] {
-    hold(*settled.failure);
-  }
-  return settled.end() == End::value && !core->closed;
-}
-
-void Node::hold(Failure& shared) noexcept {
+[[gnu::noinline]] void Node::hold(Failure& shared) noexcept {
   shared.retain();
   if (core != nullptr && !core->closed) {
     core->failures.add(shared);
@@ -194,10 +162,6 @@ void Node::hold(Failure& shared) noexcept {
 void Node::fail(const Error& cause) noexcept { hold(*Failure::make(has(secret) ? cause.redacted() : cause.vouched())); }
 
 void Node::fail_with_current_exception() noexcept { fail(Error::from_current_exception(where)); }
-
-void Node::enter() noexcept { caller = std::exchange(thread_state.current, this); }
-
-void Node::leave() noexcept { thread_state.current = caller; }
 
 void Node::follow_later(Node& result) {
   check_reachable(core, result, where);
@@ -219,22 +183,29 @@ bool Node::follow() noexcept {
 }
 
 void Node::settle() noexcept {
-  Core& home = *core;
-  if (home.closed) [[unlikely]] {
-    hold(home.closing_failure());
-  } else if (has(takes_context) && !has(barred) && home.supervisor != nullptr) [[unlikely]] {
-    home.supervisor->cut_short(where, has(holds_failure));
+  if (thread_state.closed || has(takes_context) || !inherited.empty()) [[unlikely]] {
+    return settle_with_care();
   }
-  if (!inherited.empty()) {
-    inherited = {};
+  publish();
+}
+
+[[gnu::noinline]] void Node::settle_with_care() noexcept {
+  if (core->closed) {
+    hold(core->closing_failure());
+  } else if (has(takes_context) && !has(barred) && core->supervisor != nullptr) {
+    core->supervisor->cut_short(where, has(holds_failure));
   }
-  home.pending -= has(counted) ? 1 : 0;
+  inherited = {};
+  publish();
+}
+
+inline void Node::publish() noexcept {
+  core->pending -= has(counted) ? 1 : 0;
   end_.store(end_held(*this), std::memory_order_release);
   if (waiters != nullptr) {
-    home.enqueue(*this);
-  } else {
-    release();
+    return core->settled.push(*this);
   }
+  release();
 }
 
 bool begin_recovery(Node& self, Node& settled) noexcept {
@@ -252,27 +223,6 @@ void declassify(Node& node) noexcept {
   if (node.core != nullptr && node.core->supervisor != nullptr && node.has(Node::holds_value)) {
     node.collect_text(node.core->supervisor->cleared());
   }
-}
-
-void* allocate_frame(std::size_t size) {
-  Core& core = require_core();
-  const std::uint8_t size_class = frame_class(size);
-  return size_class != 0 ? core.pool.take(size_class) : ::operator new(size);
-}
-
-// A frame dies only in a turn of its runtime, which its node keeps alive until then.
-void deallocate_frame(void* frame, std::size_t size) noexcept {
-  if (const std::uint8_t size_class = frame_class(size); size_class != 0) {
-    thread_state.core->pool.give_back(frame, size_class);
-  } else {
-    ::operator delete(frame);
-  }
-}
-
-void begin_coroutine(Node& self, unsigned flags) noexcept {
-  self.inherit(flags | Node::coroutine);
-  self.core->count(self);
-  self.enter();
 }
 
 void suspend_coroutine(Node& self, std::coroutine_handle<> frame, Node& awaited) noexcept {
@@ -298,7 +248,7 @@ void resume_coroutine(Node& self, std::coroutine_handle<> frame, Node& settled) 
 
 void end_coroutine(Node& self) noexcept {
   self.leave();
-  if (!self.follow()) {
+  if (!self.has(Node::following) || !self.follow()) {
     self.settle();
   }
 }

@@ -1,10 +1,10 @@
-#include "pool.hpp"
-
 #include <algorithm>
 #include <cstdlib>
 #include <new>
 
 #include <sys/mman.h>
+
+#include <costack/async/detail/pool.hpp>
 
 namespace costack::detail {
 namespace {
@@ -14,9 +14,25 @@ constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
 }  // namespace
 
+// Page faults would cost a large graph more than all its links do, so large blocks ask for huge pages.
+void* allocate_large(std::size_t size) {
+  const std::size_t alignment = size >= huge_page ? huge_page : alignof(std::max_align_t);
+  size = (size + alignment - 1) & ~(alignment - 1);
+  void* memory = std::aligned_alloc(alignment, size);
+  if (memory == nullptr) {
+    throw std::bad_alloc();
+  }
+  if (alignment == huge_page) {
+    ::madvise(memory, size, MADV_HUGEPAGE);
+  }
+  return memory;
+}
+
+void deallocate_large(void* memory) noexcept { std::free(memory); }
+
 Pool::~Pool() {
   for (void* chunk : chunks_) {
-    std::free(chunk);
+    deallocate_large(chunk);
   }
 }
 
@@ -35,16 +51,9 @@ void* Pool::refill(std::uint8_t size_class) {
     block = next;
   }
   if (free_[size_class] == nullptr) {
-    // Page faults would cost a large graph more than all its links do, so large chunks ask for huge pages.
     const std::size_t size = std::clamp(capacity_ * 2, first_chunk, huge_page);
     chunks_.push_back(nullptr);
-    chunks_.back() = std::aligned_alloc(size == huge_page ? huge_page : alignof(std::max_align_t), size);
-    if (chunks_.back() == nullptr) {
-      throw std::bad_alloc();
-    }
-    if (size == huge_page) {
-      ::madvise(chunks_.back(), size, MADV_HUGEPAGE);
-    }
+    chunks_.back() = allocate_large(size);
     chunk_ = static_cast<std::byte*>(chunks_.back());
     capacity_ = size;
     used_ = 0;

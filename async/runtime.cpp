@@ -42,8 +42,7 @@ std::vector<std::string> describe_waiters(Node& awaited) {
   std::vector<Node*> queue{&awaited};
   std::unordered_set<Node*> seen;
   for (std::size_t at = 0; at < queue.size(); ++at) {
-    Waiter* const first = queue[at]->waiters;
-    for (Waiter* waiter = first; waiter != nullptr; waiter = waiter->next != first ? waiter->next : nullptr) {
+    for (Waiter* waiter = queue[at]->waiters; waiter != nullptr; waiter = waiter->next) {
       if (found.size() == most) {
         return found;
       }

@@ -9,7 +9,7 @@ Scope current_scope() {
   if (node == nullptr || thread_state.core == nullptr) {
     return {.secret = current_is_secret(), .awaited = {}, .where = {}};
   }
-  const bool may_register = !is_barred(*node);
+  const bool may_register = !Node::is_barred(node->flags);
   return {.exists = true,
           .secret = node->has(Node::secret),
           .may_register = may_register,

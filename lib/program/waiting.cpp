@@ -1,26 +1,7 @@
 #include "program/waiting.hpp"
 
-#include <costack/async/detail/join.hpp>
-
 namespace costack::detail {
 namespace {
-
-class Barrier final : public JoinNode<void> {
- public:
-  explicit Barrier(const std::vector<Node*>& sources) : own_links_(sources.size()) {
-    for (std::size_t index = 0; index < sources.size(); ++index) {
-      own_links_[index].source = sources[index];
-    }
-    links_ = own_links_.data();
-    size_ = static_cast<std::uint32_t>(sources.size());
-  }
-
- private:
-  void store(std::size_t /*index*/, Node& /*settled*/) override {}
-  void assemble() override { emplace(); }
-
-  std::vector<JoinLink> own_links_;
-};
 
 class Unmarked final : public State<void> {
   void wake(Node& settled) noexcept override {
@@ -47,8 +28,8 @@ bool Waiting::need(Node& node) {
 Output<void> Waiting::all() {
   NodeRef barrier;
   if (nodes_.size() != 1) {
-    auto& join = make_node<Barrier>(running_core(), {}, nodes_);
-    join.start_join();
+    auto& join = make_node<RangeJoin<void, void>>(running_core(), {}, nodes_.size(), std::vector<std::monostate>());
+    join.start(nodes_);
     barrier = NodeRef::adopt(join);
   }
   Node& result = make_node<Unmarked>(running_core(), {});

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <vector>
-
+#include <costack/async/detail/join.hpp>
 #include <costack/async/output.hpp>
 
 namespace costack::detail {
@@ -17,7 +16,7 @@ class Waiting {
   [[nodiscard]] Output<void> all();
 
  private:
-  std::vector<Node*> nodes_;
+  NodeList nodes_;
 };
 
 }  // namespace costack::detail

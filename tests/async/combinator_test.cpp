@@ -73,6 +73,10 @@ TEST_CASE_METHOD(Harness, "an input holds values and outputs at any depth") {
 }
 
 TEST_CASE_METHOD(Harness, "an input never rounds an integer") {
+  using Sparse = std::vector<std::optional<Input<int>>>;
+  const auto sparse = run([] { return Input<Sparse>(Sparse{std::nullopt, secret(2)}).output(); });
+  CHECK(sparse.value() == std::vector<std::optional<int>>{std::nullopt, 2});
+  CHECK(sparse.secret());
   STATIC_REQUIRE_FALSE(std::is_convertible_v<double, Input<int>>);
   STATIC_REQUIRE_FALSE(std::is_convertible_v<const char*, Input<bool>>);
   CHECK_THROWS_AS(Input<double>((1LL << 53) + 1), Error);

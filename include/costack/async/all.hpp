@@ -19,7 +19,7 @@ namespace detail {
 template <class Argument>
 [[nodiscard]] decltype(auto) as_output(Argument&& argument) {
   if constexpr (is_output<Argument>) {
-    return static_cast<const std::remove_cvref_t<Argument>&>(argument);
+    return static_cast<const Output<typename std::remove_cvref_t<Argument>::value_type>&>(argument);
   } else if constexpr (requires { typename std::remove_cvref_t<Argument>::plain_output_type; }) {
     return argument.output();
   } else {
@@ -51,15 +51,15 @@ class Sources {
   void reserve(std::size_t size) { nodes_.reserve(size); }
 
   template <class T, class Element, class Key>
-  [[nodiscard]] Output<T> join(std::vector<Key> keys, std::source_location where) const {
-    auto& node = make_node<RangeJoin<T, Element, Key>>(home_.core(), where, nodes_, std::move(keys));
-    node.start_join();
+  [[nodiscard]] Output<T> join(std::vector<Key> keys) const {
+    auto& node = make_node<RangeJoin<T, Element, Key>>(home_.core(), {}, nodes_.size(), std::move(keys));
+    node.start(nodes_);
     return Access::output<T>(NodeRef::adopt(node));
   }
 
  private:
   JoinHome home_;
-  std::vector<Node*> nodes_;
+  NodeList nodes_;
   std::vector<NodeRef> kept_;
 };
 
@@ -86,14 +86,14 @@ struct All {
         keys.push_back(key);
         sources.add<is_stored>(element, where);
       }
-      return sources.join<std::map<Key, Stored<Element>>, Element>(std::move(keys), where);
+      return sources.join<std::map<Key, Stored<Element>>, Element>(std::move(keys));
     } else {
       using Element = ValueOf<decltype(*std::begin(range))>;
       for (auto&& element : range) {
         sources.add<is_stored>(element, where);
       }
       using Whole = std::conditional_t<std::is_void_v<Element>, void, std::vector<Stored<Element>>>;
-      return sources.join<Whole, Element>(std::vector<std::monostate>(), where);
+      return sources.join<Whole, Element>(std::vector<std::monostate>());
     }
   }
 
@@ -102,16 +102,16 @@ struct All {
     using Whole = std::conditional_t<(std::is_void_v<Parts> && ...), void, std::tuple<Stored<Parts>...>>;
     JoinHome home;
     (home.add(Access::node(parts), std::source_location::current()), ...);
-    auto& node = make_node<TupleJoin<Whole, Parts...>>(home.core(), {}, Access::node(parts)...);
-    node.start_join();
+    auto& node = make_node<TupleJoin<Whole, std::index_sequence_for<Parts...>, Parts...>>(home.core(), {});
+    node.start(Access::node(parts)...);
     return Access::output<Whole>(NodeRef::adopt(node));
   }
 };
 
 }  // namespace detail
 
-/// `all(a, b, ...)` gives a tuple, `all(range)` a vector, and `all(map)` a `std::map`. If every input is an
-/// `Output<void>`, so is the result. Plain values may stand among the outputs.
+/// `all(a, b, ...)` gives a tuple, `all(range)` a vector, and `all(map)` a `std::map`. A tuple or range of
+/// nothing but `Output<void>` gives one of those. Plain values may stand among the outputs.
 ///
 /// It waits for every input and merges their marks. An error beats unknown; of several errors it takes the first by
 /// position, and the others stay unhandled.

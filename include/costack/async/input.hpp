@@ -106,16 +106,44 @@ struct Shape<Input<T>> {
   [[nodiscard]] static Output<Plain> resolve(const Input<T>& input) { return input.output(); }
 };
 
+/// A type with an input somewhere inside it.
 template <class T>
-struct Shape<std::vector<Input<T>>> {
-  using Plain = std::vector<costack::Plain<T>>;
-  [[nodiscard]] static Output<Plain> resolve(const std::vector<Input<T>>& inputs) { return all(inputs); }
+concept HoldsInputs = !std::is_same_v<Plain<T>, T>;
+
+template <HoldsInputs T>
+struct Shape<std::optional<T>> {
+  using Plain = std::optional<costack::Plain<T>>;
+  [[nodiscard]] static Output<Plain> resolve(const std::optional<T>& maybe) {
+    if (!maybe) {
+      return ready(Plain());
+    }
+    return Shape<T>::resolve(*maybe).apply([](const costack::Plain<T>& value) { return Plain(value); }, {});
+  }
 };
 
-template <class Key, class T>
-struct Shape<std::map<Key, Input<T>>> {
+template <HoldsInputs T>
+struct Shape<std::vector<T>> {
+  using Plain = std::vector<costack::Plain<T>>;
+  [[nodiscard]] static Output<Plain> resolve(const std::vector<T>& elements) {
+    std::vector<Output<costack::Plain<T>>> outputs;
+    outputs.reserve(elements.size());
+    for (const T& element : elements) {
+      outputs.push_back(Shape<T>::resolve(element));
+    }
+    return all(outputs);
+  }
+};
+
+template <class Key, HoldsInputs T>
+struct Shape<std::map<Key, T>> {
   using Plain = std::map<Key, costack::Plain<T>>;
-  [[nodiscard]] static Output<Plain> resolve(const std::map<Key, Input<T>>& inputs) { return all(inputs); }
+  [[nodiscard]] static Output<Plain> resolve(const std::map<Key, T>& entries) {
+    std::map<Key, Output<costack::Plain<T>>> outputs;
+    for (const auto& [key, entry] : entries) {
+      outputs.emplace_hint(outputs.end(), key, Shape<T>::resolve(entry));
+    }
+    return all(outputs);
+  }
 };
 
 namespace detail {

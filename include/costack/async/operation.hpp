@@ -105,7 +105,7 @@ struct OperationAwaiter {
 
   template <class Frame>
   void await_suspend(std::coroutine_handle<Frame> frame) {
-    Node& self = frame.promise().node();
+    Node& self = frame.promise().node().suspended_at(frame);
     node = &make_node<OperationNode<Arguments>>(self.core, self.where);
     const Producer producer(*node);
     // The frame is resumed from the runtime's loop, so it outlives this call.

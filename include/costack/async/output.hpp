@@ -54,6 +54,7 @@ class Output {
   /// dependencies. The error counts as handled.
   template <class Function>
   Output recover(Function function, std::source_location where = std::source_location::current()) const {
+    detail::require_copyable<T>();
     return then<T>(detail::Recovery<T, Function>{std::move(function)}, detail::Node::gated, where);
   }
 

@@ -60,6 +60,7 @@ class Promise {
   /// Ends as `source` does, with its marks. A wait through this link can be part of a cycle, and is reported if so.
   // NOLINTNEXTLINE(modernize-use-nodiscard)
   bool resolve_from(const Output<T>& source, std::source_location where = std::source_location::current()) const {
+    detail::require_copyable<T>();
     return producer_->bind(detail::Access::node(source), where);
   }
 
@@ -73,7 +74,11 @@ class Promise {
 
  private:
   Promise(detail::Core& core, std::source_location where)
-      : producer_(detail::make_node<detail::PromiseNode<T>>(&core, where)) {}
+      : producer_(detail::make_node<detail::PromiseNode<T>>(&core, where)) {
+    if (const detail::Node* maker = detail::thread_state.current) {
+      producer_->node().set(maker->flags & detail::Node::internal);
+    }
+  }
 
   detail::Producer producer_;
 };

@@ -67,6 +67,7 @@ struct SetSecrecy {
                                 std::source_location where = std::source_location::current()) const {
     if constexpr (is_output<Argument>) {
       using T = typename std::remove_cvref_t<Argument>::value_type;
+      require_copyable<T>();
       Node& source = Access::node(argument);
       Node& node = make_node<SecrecyNode<T, Secret>>(home_of(source), where);
       node.start(source, Node::gated | Node::internal | (Secret ? 0U : unsigned{Node::declassified}));

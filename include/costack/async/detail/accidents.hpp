@@ -13,7 +13,7 @@ template <class Char, class Traits, class T>
 std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& stream, const Output<T>& /*output*/) {
   static_assert(sizeof(Output<T>) == 0,
                 "costack: an Output has no value yet, so it cannot be streamed. Write `stream << co_await output`, or "
-                "ctx.log.info(format(\"{}\", output))");
+                "ctx.log().info(format(\"{}\", output))");
   return stream;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -86,14 +87,31 @@ struct Recovery {
 template <class Step>
 using StepResult = typename Flattened<std::remove_cvref_t<std::invoke_result_t<Step&, Node&>>>::type;
 
+/// A callable that can be destroyed early, and takes no room if it is empty.
+template <class Step>
+struct Held {
+  [[nodiscard]] Step& get() noexcept { return *step; }  // NOLINT(bugprone-unchecked-optional-access)
+  void drop() noexcept { step.reset(); }
+
+  std::optional<Step> step;
+};
+
+template <class Step>
+  requires std::is_trivially_destructible_v<Step>
+struct Held<Step> {
+  [[nodiscard]] Step& get() noexcept { return step; }
+  void drop() noexcept {}
+
+  [[no_unique_address]] Step step;
+};
+
 /// Runs `Step` when its source has ended, and keeps it alive until any output that it returned has ended too.
 template <class U, class Step>
 class CallbackNode final : public State<U> {
   using Returned = std::invoke_result_t<Step&, Node&>;
 
  public:
-  explicit CallbackNode(Step&& step) : step_(std::move(step)) {}
-  ~CallbackNode() override {}  // NOLINT(modernize-use-equals-default): the union rules it out.
+  explicit CallbackNode(Step&& step) : step_{std::move(step)} {}
 
   void wake(Node& settled) noexcept override {
     if (is_output<Returned> && this->has(Node::following)) {
@@ -104,7 +122,7 @@ class CallbackNode final : public State<U> {
         return;
       }
     }
-    step_.~Step();
+    step_.drop();
     this->settle();
   }
 
@@ -113,10 +131,10 @@ class CallbackNode final : public State<U> {
     this->enter();
     try {
       if constexpr (std::is_void_v<Returned>) {
-        step_(settled);
+        step_.get()(settled);
         this->take(std::monostate{});
       } else {
-        this->take(step_(settled));
+        this->take(step_.get()(settled));
       }
     } catch (...) {
       this->fail_with_current_exception();
@@ -124,9 +142,7 @@ class CallbackNode final : public State<U> {
     this->leave();
   }
 
-  union {
-    Step step_;
-  };
+  [[no_unique_address]] Held<Step> step_;
 };
 
 template <class U, class Step>

@@ -12,10 +12,21 @@
 // What makes `Output<T>` a coroutine's return type.
 namespace costack::detail {
 
-[[nodiscard]] void* allocate_frame(std::size_t size);
-void deallocate_frame(void* frame, std::size_t size) noexcept;
+// Frames need an alignment of 16.
+[[nodiscard]] constexpr std::uint8_t frame_class(std::size_t size) noexcept {
+  return Pool::class_of((size + 15) & ~std::size_t{15});
+}
 
-void begin_coroutine(Node& self, unsigned flags) noexcept;
+[[nodiscard]] inline void* allocate_frame(std::size_t size) {
+  static_cast<void>(require_core());
+  return frame_class(size) != 0 ? thread_state.pool->take(frame_class(size)) : ::operator new(size);
+}
+
+// A frame dies only in a turn of its runtime.
+inline void deallocate_frame(void* frame, std::size_t size) noexcept {
+  frame_class(size) != 0 ? thread_state.pool->give_back(frame, frame_class(size)) : ::operator delete(frame);
+}
+
 /// Waits for `awaited`. If it has ended without a value already, this ends the coroutine, unless it is looking.
 void suspend_coroutine(Node& self, std::coroutine_handle<> frame, Node& awaited) noexcept;
 void resume_coroutine(Node& self, std::coroutine_handle<> frame, Node& settled) noexcept;
@@ -29,11 +40,15 @@ class CoroutineNode final : public State<T> {
       this->adopt(settled);
       this->settle();
     } else {
-      resume_coroutine(*this, frame, settled);
+      resume_coroutine(*this, std::coroutine_handle<>::from_address(this->frame), settled);
     }
   }
 
-  std::coroutine_handle<> frame;
+  /// Notes where to resume.
+  CoroutineNode& suspended_at(std::coroutine_handle<> handle) noexcept {
+    this->frame = handle.address();
+    return *this;
+  }
 };
 
 template <class T>
@@ -42,7 +57,7 @@ struct ValueAwaiter {
 
   template <class Frame>
   void await_suspend(std::coroutine_handle<Frame> frame) const noexcept {
-    suspend_coroutine(frame.promise().node(), frame, *awaited);
+    suspend_coroutine(frame.promise().node().suspended_at(frame), frame, *awaited);
   }
 
   T await_resume() const {  // NOLINT(modernize-use-nodiscard): a wait may be all that is wanted.
@@ -54,35 +69,34 @@ struct ValueAwaiter {
   Node* awaited;
 };
 
-/// What `Output::resolution()` gives. If not `Handles`, the look leaves no mark and handles no error.
-template <class T, bool Handles = true>
+/// What `Output::resolution()` gives.
+template <class T>
 struct [[nodiscard]] Look {
   NodeRef awaited;
 };
 
-template <class T, bool Handles>
+template <class T>
 struct LookAwaiter {
   [[nodiscard]] bool await_ready() const noexcept { return self->source->end() != End::pending; }
 
-  void await_suspend(std::coroutine_handle<> frame) const noexcept {
+  template <class Frame>
+  void await_suspend(std::coroutine_handle<Frame> frame) const noexcept {
     self->set(Node::looking);
-    suspend_coroutine(*self, frame, *self->source);
+    suspend_coroutine(frame.promise().node().suspended_at(frame), frame, *self->source);
   }
 
   // A cycle puts another node in the place of the one awaited.
   [[nodiscard]] Resolution<T> await_resume() const noexcept {
     Node& settled = *std::exchange(self->source, nullptr);
-    if constexpr (Handles) {
-      self->absorb(settled);
-      settled.mark_handled();
-    }
+    self->absorb(settled);
+    settled.mark_handled();
     return Resolution<T>(NodeRef(settled));
   }
 
   Node* self;
 };
 
-/// Lets other headers make types awaitable, by overloading `make_awaiter(AwaitTag, Node& self, awaited)`.
+/// Lets other headers make types awaitable, by overloading `make_awaiter(AwaitTag, frame, awaited)`.
 struct AwaitTag {};
 
 template <class T>
@@ -113,15 +127,15 @@ class FrameBase {
     return {&awaited};
   }
 
-  template <class U, bool Handles>
-  [[nodiscard]] LookAwaiter<U, Handles> await_transform(const Look<U, Handles>& look,
-                                                        std::source_location where = std::source_location::current()) {
+  template <class U>
+  [[nodiscard]] LookAwaiter<U> await_transform(const Look<U>& look,
+                                               std::source_location where = std::source_location::current()) {
     node_.source = &gate(*look.awaited, where);
     return {&node_};
   }
 
   template <class Other>
-    requires(!is_output<Other> && !requires(Other& other) { other.awaited; })
+    requires(!is_output<Other> && !is_instance<std::remove_cvref_t<Other>, Look>)
   [[nodiscard]] auto await_transform(Other&& other, std::source_location where = std::source_location::current()) {
     node_.where = where;
     if constexpr (requires { make_awaiter(AwaitTag{}, *this, std::forward<Other>(other)); }) {
@@ -138,9 +152,10 @@ class FrameBase {
 
  protected:
   // A coroutine that never suspends may skip `operator new`, so the runtime is required here too.
-  FrameBase(std::coroutine_handle<> frame, unsigned flags) : node_(make_node<CoroutineNode<T>>(&require_core(), {})) {
-    node_.frame = frame;
-    begin_coroutine(node_, flags);
+  explicit FrameBase(unsigned flags) : node_(make_node<CoroutineNode<T>>(&require_core(), {})) {
+    node_.inherit(flags | Node::coroutine);
+    node_.count();
+    node_.enter();
   }
   ~FrameBase() { end_coroutine(node_); }
 
@@ -158,7 +173,7 @@ class FrameBase {
 template <class T, unsigned Flags>
 class Frame final : public FrameBase<T> {
  public:
-  Frame() : FrameBase<T>(std::coroutine_handle<Frame>::from_promise(*this), Flags) {}
+  Frame() : FrameBase<T>(Flags) {}
 
   template <class Returned = T>
   void return_value(Returned&& returned) {
@@ -169,7 +184,7 @@ class Frame final : public FrameBase<T> {
 template <unsigned Flags>
 class Frame<void, Flags> final : public FrameBase<void> {
  public:
-  Frame() : FrameBase<void>(std::coroutine_handle<Frame>::from_promise(*this), Flags) {}
+  Frame() : FrameBase<void>(Flags) {}
 
   void return_void() { this->node().take(std::monostate{}); }
 };

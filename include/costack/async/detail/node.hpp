@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <new>
 #include <source_location>
-#include <span>
 #include <string_view>
 #include <utility>
 
 #include <costack/async/dependencies.hpp>
+#include <costack/async/detail/pool.hpp>
 #include <costack/async/error.hpp>
 
 // The untyped half of an output. Unless a function says otherwise it must run inside the node's runtime.
@@ -19,9 +19,22 @@ class Core;
 class External;
 class Node;
 struct Failure;
-struct JoinLink;
+class JoinLink;
 
 enum class End : std::uint8_t { pending, value, unknown, failed };
+
+struct ThreadState {
+  Core* core = nullptr;
+  Node* current = nullptr;
+  Pool* pool = nullptr;  // This and the next two are the core's, kept here for inline code.
+  std::size_t* pending = nullptr;
+  bool closed = false;
+  // Nodes hold values, which may hold outputs: past a depth, they die from a list and not by recursion.
+  unsigned dying_depth = 0;
+  Node* dying = nullptr;
+};
+
+extern constinit thread_local ThreadState thread_state __attribute__((tls_model("initial-exec")));
 
 /// Receives the strings and integers inside a value.
 class TextSink {
@@ -45,18 +58,24 @@ class Waiter {
   /// The runtime took this from its inbox.
   virtual void arrive() noexcept = 0;
   [[nodiscard]] virtual Node& owner() noexcept = 0;
+  /// Asks the processor for the memory that `wake` will need.
+  virtual void prefetch() const noexcept = 0;
 
   // A node that runs or has ended waits for nothing, so its links hold what it needs then. A million-link chain is
   // bound by memory, and each word counts.
   union {
     Waiter* next = nullptr;
-    Node* caller;  // While running.
+    Node* caller;            // While running.
+    JoinLink* first_failed;  // Of a join that has begun.
   };
   union {
     Waiter* previous = nullptr;
     Failure* failure;  // If `holds_failure`.
   };
-  Node* source = nullptr;  // Unowned while linked: a pending node keeps itself alive.
+  union {
+    Node* source = nullptr;  // Unowned while linked: a pending node keeps itself alive.
+    std::size_t remaining;   // Of a join.
+  };
 
  protected:
   ~Waiter() = default;
@@ -80,10 +99,20 @@ class Node : public Waiter {
     coroutine = 1U << 12U,
     upstream = 1U << 13U,  // This and the next are marks of the search for a cycle.
     downstream = 1U << 14U,
+    incomplete = 1U << 15U,  // A join with an input that has no value.
   };
 
+  /// Whether code with these flags could be skipped without a trace, and so may not register resources.
+  [[nodiscard]] static constexpr bool is_barred(unsigned flags) noexcept {
+    return (flags & barred) != 0 || (flags & (gated | takes_context)) == gated;
+  }
+
   Node() noexcept = default;
-  virtual ~Node();
+  virtual ~Node() {
+    if (has(holds_failure)) [[unlikely]] {
+      drop_failure();
+    }
+  }
 
   // These are safe on any thread; a node's flags and marks are fixed once it has ended.
   [[nodiscard]] End end() const noexcept { return end_.load(std::memory_order_acquire); }
@@ -92,7 +121,11 @@ class Node : public Waiter {
   void mark_handled() const noexcept;
   void retain() noexcept { references_.fetch_add(1, std::memory_order_relaxed); }
   void release() noexcept {
-    if (references_.load(std::memory_order_acquire) == 1 || references_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+    const std::uint32_t count = references_.load(std::memory_order_acquire);
+    if (count == 2 && core == thread_state.core && end() == End::pending) {
+      // The other reference is the node's own, which only this turn could touch: a chain needs no atomic step.
+      references_.store(1, std::memory_order_relaxed);
+    } else if (count == 1 || references_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
       destroy();
     }
   }
@@ -100,10 +133,33 @@ class Node : public Waiter {
   void set(unsigned flag) noexcept { flags = static_cast<std::uint16_t>(flags | flag); }
   void clear(unsigned flag) noexcept { flags = static_cast<std::uint16_t>(flags & ~flag); }
 
+  /// Makes this work that a join of the runtime waits for.
+  void count() noexcept {
+    set(counted);
+    ++*thread_state.pending;
+  }
+
   /// Takes secrecy, and the right to register, from the running coroutine or callback. Safe on any thread.
-  void inherit(unsigned own_flags) noexcept;
+  void inherit(unsigned own_flags) noexcept {
+    const Node* starter = thread_state.current;
+    if (starter == nullptr) {
+      return set(own_flags);
+    }
+    const bool bars = is_barred(starter->flags) || starter->core != core;
+    set(own_flags | (starter->flags & (secret | internal)) | (bars ? unsigned{barred} : 0U));
+    if (!bars && !is_barred(own_flags) && !(starter->inherited.empty() && starter->dependencies.empty())) {
+      inherit_dependencies(*starter);
+    }
+  }
   /// Inherits, then wakes when `first` has ended: at once if it has. From outside the runtime, this posts.
-  void start(Node& first, unsigned own_flags) noexcept;
+  void start(Node& first, unsigned own_flags) noexcept {
+    inherit(own_flags);
+    if (core != thread_state.core) [[unlikely]] {
+      return start_from_afar(first);
+    }
+    count();
+    watch(first, *this);
+  }
   /// Ends a node that nothing else has seen yet. Safe on any thread.
   void start_ended() noexcept;
   /// Has `waiter` woken when `other` has ended: at once if it has. A wait that closes a cycle fails.
@@ -116,7 +172,14 @@ class Node : public Waiter {
     }
   }
   /// Absorbs, and takes over a failure. True if there is a value and the runtime lives to use it.
-  [[nodiscard]] bool accept(Node& settled) noexcept;
+  [[nodiscard]] bool accept(Node& settled) noexcept {
+    absorb(settled);
+    const End ended = settled.end();
+    if (ended == End::failed) [[unlikely]] {
+      hold(*settled.failure);
+    }
+    return ended == End::value && !thread_state.closed;
+  }
   /// Holds a new error, redacted if this node is secret.
   void fail(const Error& cause) noexcept;
   void fail_with_current_exception() noexcept;
@@ -124,8 +187,8 @@ class Node : public Waiter {
   void hold(Failure& shared) noexcept;
 
   /// Makes this the running node, until `leave`.
-  void enter() noexcept;
-  void leave() noexcept;
+  void enter() noexcept { caller = std::exchange(thread_state.current, this); }
+  void leave() noexcept { thread_state.current = caller; }
   /// Notes that this node ends as `result` does.
   void follow_later(Node& result);
   /// After its code has run: starts to follow, and gives true, or gives false.
@@ -136,13 +199,20 @@ class Node : public Waiter {
   void wake(Node& settled) noexcept override;
   void arrive() noexcept override;
   [[nodiscard]] Node& owner() noexcept final { return *this; }
+  void prefetch() const noexcept final;
   [[nodiscard]] virtual External* external() noexcept { return nullptr; }
-  [[nodiscard]] virtual std::span<JoinLink> inputs() noexcept;
+  /// A join's link, or null past the last.
+  [[nodiscard]] virtual JoinLink* input(std::size_t /*index*/) noexcept { return nullptr; }
   virtual void collect_text(TextSink& /*sink*/) const {}
 
  private:
   friend class Core;
   void destroy() noexcept;
+  void drop_failure() noexcept;
+  void start_from_afar(Node& first) noexcept;
+  void settle_with_care() noexcept;
+  void publish() noexcept;
+  void inherit_dependencies(const Node& starter) noexcept;
   void absorb_marks(Node& settled) noexcept;
 
   std::atomic<std::uint32_t> references_{2};  // Its first handle's, and its own until its waiters have woken.
@@ -152,19 +222,11 @@ class Node : public Waiter {
   std::uint8_t size_class = 0;
   std::uint16_t flags = 0;
   Core* core = nullptr;       // Null for a value made outside any runtime.
-  Waiter* waiters = nullptr;  // A ring, in arrival order.
+  Waiter* waiters = nullptr;  // In arrival order.
+  Waiter* last_waiter = nullptr;
   Dependencies dependencies;
   Dependencies inherited;  // What its starter had awaited: these order resources, and do not mark the result.
   std::source_location where;
-};
-
-/// One input of `all`.
-struct JoinLink final : Waiter {
-  void wake(Node& settled) noexcept override;
-  void arrive() noexcept override {}
-  [[nodiscard]] Node& owner() noexcept override;
-
-  class Join* join = nullptr;
 };
 
 /// Owns one reference to a node.
@@ -212,9 +274,15 @@ class NodeRef {
 };
 
 /// The runtime that this thread is inside, or null.
-[[nodiscard]] Core* running_core() noexcept;
+[[nodiscard]] inline Core* running_core() noexcept { return thread_state.core; }
+[[noreturn]] void throw_no_runtime();
 /// The same, but throws if there is none.
-[[nodiscard]] Core& require_core();
+[[nodiscard]] inline Core& require_core() {
+  if (thread_state.core == nullptr) [[unlikely]] {
+    throw_no_runtime();
+  }
+  return *thread_state.core;
+}
 [[noreturn]] void throw_foreign_output(std::source_location where);
 
 /// Throws unless a node of `core` may wait for `other`.
@@ -234,8 +302,18 @@ struct Block {
   std::uint8_t size_class;  // Zero if from the heap.
 };
 
+[[nodiscard]] Block allocate_on_heap(Core* core, std::size_t size);
+
 /// Memory that keeps `core` alive: from its pool if this thread is inside it. Both are safe on any thread.
-[[nodiscard]] Block allocate(Core* core, std::size_t size);
+[[nodiscard]] inline Block allocate(Core* core, std::size_t size) {
+  const std::uint8_t size_class = Pool::class_of(size);
+  if (size_class == 0 || core == nullptr || core != thread_state.core) [[unlikely]] {
+    return allocate_on_heap(core, size);
+  }
+  void* memory = thread_state.pool->take(size_class);
+  ++thread_state.pool->new_nodes;
+  return {memory, size_class};
+}
 void deallocate(Core* core, Block block) noexcept;
 
 template <class N, class... Arguments>
@@ -244,7 +322,11 @@ template <class N, class... Arguments>
   const Block block = allocate(core, sizeof(N));
   N* node = nullptr;
   try {
-    node = ::new (block.memory) N(std::forward<Arguments>(arguments)...);
+    if constexpr (sizeof...(Arguments) == 0) {
+      node = ::new (block.memory) N;  // With parentheses it would be zeroed first.
+    } else {
+      node = ::new (block.memory) N(std::forward<Arguments>(arguments)...);
+    }
   } catch (...) {
     deallocate(core, block);
     throw;

@@ -21,10 +21,21 @@ template <class T>
 using Stored = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
 
 template <class T>
-inline constexpr bool is_output = is_instance<std::remove_cvref_t<T>, Output>;
+void accepts_output(const Output<T>* output);
+
+/// True for an `Output`, and for a class derived from one.
+template <class T>
+inline constexpr bool is_output = requires(std::remove_cvref_t<T>* object) { detail::accepts_output(object); };
 
 template <class T>
 inline constexpr bool is_result = BOOST_OUTCOME_V2_NAMESPACE::is_basic_result_v<std::remove_cvref_t<T>>;
+
+template <class T>
+consteval void require_copyable() {
+  static_assert(std::is_copy_constructible_v<Stored<T>>,
+                "costack: an output is shared, so passing its value on copies it. Hold a type that cannot be copied "
+                "in a std::shared_ptr, or read it in place with apply");
+}
 
 /// The library's way between an output and its node.
 struct Access {
@@ -69,7 +80,8 @@ class State : public Node {
   template <class Returned>
   void take(Returned&& returned) {
     using Plain = std::remove_cvref_t<Returned>;
-    if constexpr (std::is_same_v<Plain, Output<T>>) {
+    if constexpr (std::is_convertible_v<Plain*, const Output<T>*>) {
+      require_copyable<T>();
       follow_later(Access::node(returned));
     } else if constexpr (std::is_same_v<Plain, Error> && !std::is_same_v<T, Error>) {
       return fail(returned);
@@ -89,14 +101,12 @@ class State : public Node {
     clear(takes_context);
   }
 
-  /// Takes the end and the marks of another output of this type.
+  /// Takes the end and the marks of another output of this type. Whatever leads here has checked `require_copyable`.
   void adopt(Node& settled) noexcept {
     if (accept(settled)) {
       try {
         if constexpr (std::is_copy_constructible_v<Value>) {
           emplace(value_of(settled));
-        } else {
-          throw Error::disclosed(Errc::misuse, "an output of a type that cannot be copied cannot be passed on", where);
         }
       } catch (...) {
         fail_with_current_exception();
@@ -109,6 +119,7 @@ class State : public Node {
   using Value = Stored<T>;
   union {
     Value value;
+    void* frame;  // Of a coroutine that is suspended, and so has no value yet.
   };
 };
 

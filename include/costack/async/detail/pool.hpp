@@ -8,6 +8,10 @@
 
 namespace costack::detail {
 
+/// For an array that may be large. Aligned to 16.
+[[nodiscard]] void* allocate_large(std::size_t size);
+void deallocate_large(void* memory) noexcept;
+
 /// Small blocks for one runtime's nodes and frames. It keeps its peak until it is destroyed.
 /// Only `give_back_from_afar` is safe outside the runtime.
 class Pool {
@@ -29,6 +33,8 @@ class Pool {
   [[nodiscard]] void* take(std::uint8_t size_class) {
     if (FreeBlock* block = free_[size_class]) {
       free_[size_class] = block->next;
+      // Blocks come back in any order, so the next may be anywhere.
+      __builtin_prefetch(block->next);
       return block;
     }
     const std::size_t size = size_class * granule;
@@ -47,6 +53,9 @@ class Pool {
   }
 
   void give_back_from_afar(void* memory, std::uint8_t size_class) noexcept;
+
+  /// Nodes taken less nodes given back in this turn. They keep the runtime alive, and are counted as the turn ends.
+  std::int64_t new_nodes = 0;
 
  private:
   // AddressSanitizer sees a use after free only in memory from the heap.
