@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
-#include <memory>
 #include <optional>
+#include <ranges>
 #include <variant>
 #include <vector>
 
@@ -193,10 +192,10 @@ class Encoder {
   }
 
   void members(const Archive::Assets& assets) {
-    for (auto next = assets.rbegin(); next != assets.rend(); ++next) {
-      check_key(next->first);
-      at(next->first,
-         [&] { entry(next->first, [&] { std::visit([&](const auto& one) { file(one); }, next->second); }); });
+    for (const auto& member : std::views::reverse(assets)) {
+      const auto write = [&] { std::visit([&](const auto& one) { file(one); }, member.second); };
+      check_key(member.first);
+      at(member.first, [&] { entry(member.first, write); });
     }
   }
 
@@ -232,8 +231,8 @@ class Encoder {
   }
 
   void urns(const std::vector<Urn>& list) {
-    for (auto next = list.rbegin(); next != list.rend(); ++next) {
-      nested(tag::list_item, [&] { string(next->str(), false); });
+    for (const Urn& urn : std::views::reverse(list)) {
+      nested(tag::list_item, [&] { string(urn.str(), false); });
     }
   }
 

@@ -145,7 +145,7 @@ TEST_CASE("a message of 100 MiB arrives, and one over the limit is refused on ei
   std::string large(std::size_t{100} << 20U, 'x');
   large.back() = 'y';
   CHECK((pair.call("/t/Echo", large).messages.at(0) == large));
-  CHECK(pair.call("/t/Missing", std::move(large)).status->code == Code::unimplemented);
+  CHECK(pair.call("/t/Missing", large).status->code == Code::unimplemented);
 
   pair.server.handle("/t/Huge", [](const std::string& /*request*/, const ServerCall& call) {
     call.reply(std::string(max_message_size + 1, 'x'));
