@@ -19,6 +19,7 @@ struct MockResource : RegisterRequest {
   bool is_read = false;
   std::string id{};  ///< Empty while unknown.
   Map outputs{};
+  // An update skips all that depends on a resource with either of these.
   bool failed = false;   ///< Set it to have the operation fail.
   bool skipped = false;  ///< Set it to have the operation skipped, as under `--target`.
 };
@@ -34,7 +35,7 @@ struct Mocks {
   /// Set `preview` here, and the configuration.
   Deployment deployment{};
   /// Stands for the provider of each custom resource, remote component and read. When it is called, `outputs` is a copy
-  /// of the inputs, and `id` is that of a read, or else `NAME-id` in an update and empty in a preview.
+  /// of the inputs, and `id` is that of a read or an import, or else `NAME-id` in an update and empty in a preview.
   std::function<void(MockResource& resource)> on_resource{};
   /// Gives the result of a function. With none, an invoke fails.
   std::function<Map(const InvokeRequest& request)> on_invoke{};

@@ -13,7 +13,8 @@ Output<void> send_log(std::shared_ptr<detail::Session> session, Severity severit
                       std::shared_ptr<detail::ResourceState> about, std::source_location where) {
   const Value message = co_await lowered;
   if (about != nullptr) {
-    co_await about->registered;
+    // The message matters most when the resource has failed, which the verdict reports whoever looks.
+    static_cast<void>(co_await about->registered.resolution());
   }
   if (!message.contains_unknowns()) {
     std::string text =
@@ -27,6 +28,10 @@ Output<void> send_log(std::shared_ptr<detail::Session> session, Severity severit
 }  // namespace
 
 void Log::write(Severity severity, const Message& message, const About& about, std::source_location where) const {
+  // Destructors may log, and they run when a deployment is cancelled or has ended.
+  if (session_->stopped()) {
+    return;
+  }
   const detail::Scope scope = session_->enter("log", where);
   if (severity == Severity::error) {
     session_->condemn(Error::disclosed(Errc::failed, "the program logged an error", where));
@@ -60,6 +65,9 @@ detail::ResultPart Context::start_invoke(std::string token, Map arguments, const
   return detail::start_invoke(*session_, std::move(token), std::move(arguments), options, where);
 }
 
-void Context::keep_alive(std::shared_ptr<void> object) { session_->kept.push_back(std::move(object)); }
+void Context::keep_alive(std::shared_ptr<void> object) {
+  static_cast<void>(session_->enter("keep an object", {}));
+  session_->kept.push_back(std::move(object));
+}
 
 }  // namespace costack

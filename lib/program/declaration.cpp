@@ -30,10 +30,21 @@ void guard_plain_text(Session& session, const Scope& scope, const Declaration& d
     session.guard(scope, key, "the name of an input", where);
   }
   for (const Alias& alias : options.aliases) {
-    session.guard(scope, alias.name, "an alias", where);
-    session.guard(scope, alias.urn, "an alias", where);
+    for (const auto* part : {&alias.name, &alias.parent_urn, &alias.project, &alias.stack, &alias.type, &alias.urn}) {
+      session.guard(scope, *part, "an alias", where);
+    }
   }
-  for (const auto* paths : {&options.ignore_changes, &options.replace_on_changes, &options.hide_diffs}) {
+  for (const auto& [from, to] : options.env_var_mappings) {
+    session.guard(scope, from, "the name of an environment variable", where);
+    session.guard(scope, to, "the name of an environment variable", where);
+  }
+  const Timeouts& timeouts = options.timeouts;
+  for (const auto* timeout : {&timeouts.create, &timeouts.update, &timeouts.remove, &timeouts.read}) {
+    session.guard(scope, *timeout, "a timeout", where);
+  }
+  guard_package(session, scope, options.package, where);
+  for (const auto* paths : {&options.ignore_changes, &options.replace_on_changes, &options.hide_diffs,
+                            &options.additional_secret_outputs}) {
     for (const std::string& path : *paths) {
       session.guard(scope, path, "a property path", where);
     }
@@ -153,9 +164,10 @@ std::shared_ptr<ResourceState> start(Session& session, Scope& scope, Declaration
   const Promise<void> registered(session.runtime(), "resource " + resource.label(), where);
   resource.registered = registered.output();
   const Form form = resource.kind == ResourceKind::remote && features.output_values ? Form::outputs : Form::plain;
+  const bool secret_inputs = scope.secret && !declaration.inputs_repeat_id;
   std::shared_ptr<ResourceState> shared = session.share(resource);
   registered.resolve_from(run_registration({.resource = shared,
-                                            .inputs = {std::move(declaration.inputs), form, scope.secret},
+                                            .inputs = {std::move(declaration.inputs), form, secret_inputs},
                                             .depends_on = std::move(depends_on),
                                             .replacement_trigger = std::move(options.replacement_trigger),
                                             .read_id = std::move(declaration.read_id),
@@ -175,9 +187,11 @@ std::shared_ptr<ResourceState> declare(Session& session, Declaration declaration
   }
   try {
     return start(session, scope, declaration, options);
-  } catch (const Error& error) {
-    session.refuse(error.disclosed_context(
-        fmt::format("cannot make the resource {}", Value(declaration.name).to_string()), declaration.where));
+  } catch (...) {
+    session.refuse(
+        Error::from_current_exception(declaration.where)
+            .disclosed_context(fmt::format("cannot make the resource {}", Value(declaration.name).to_string()),
+                               declaration.where));
   }
 }
 

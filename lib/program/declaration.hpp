@@ -17,6 +17,7 @@ struct Declaration {
   Map inputs;
   std::optional<Value> read_id;
   std::source_location where;
+  bool inputs_repeat_id = false;  // They hold only `read_id`, which is refused if secret, and so they stay plain.
 };
 
 /// Checks a declaration, adds the resource to the session and starts its registration. Refuses a bad one.

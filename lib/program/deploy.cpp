@@ -1,4 +1,5 @@
 #include <chrono>
+#include <functional>
 #include <set>
 
 #include <boost/asio/bind_cancellation_slot.hpp>
@@ -19,6 +20,7 @@ namespace {
 namespace asio = boost::asio;
 
 constexpr std::chrono::seconds long_wait(30);
+constexpr std::chrono::seconds time_to_clean_up(1);
 
 auto uncancellable() { return asio::bind_cancellation_slot(asio::cancellation_slot(), asio::use_awaitable); }
 
@@ -58,16 +60,26 @@ class Watchdog : public std::enable_shared_from_this<Watchdog> {
       : runtime_(&runtime), monitor_(&monitor), timer_(runtime.get_executor()) {}
 
   void watch() {
-    timer_.expires_after(long_wait / 3);
-    timer_.async_wait([weak = weak_from_this()](boost::system::error_code /*aborted*/) {
-      if (const std::shared_ptr<Watchdog> self = weak.lock()) {
-        self->warn();
-        self->watch();
+    warn();
+    later(long_wait / 3, &Watchdog::watch);
+  }
+
+  /// Again and again, since the program may answer a cancellation with a new wait.
+  void cancel_all() {
+    runtime_->cancel_all();
+    later(time_to_clean_up, &Watchdog::cancel_all);
+  }
+
+ private:
+  void later(std::chrono::seconds delay, void (Watchdog::*step)()) {
+    timer_.expires_after(delay);
+    timer_.async_wait([weak = weak_from_this(), step, round = ++round_](boost::system::error_code /*aborted*/) {
+      if (const std::shared_ptr<Watchdog> self = weak.lock(); self != nullptr && self->round_ == round) {
+        std::invoke(step, *self);
       }
     });
   }
 
- private:
   void warn() {
     for (const Wait& wait : runtime_->waits()) {
       if (std::chrono::steady_clock::now() - wait.since >= long_wait && warned_.insert(wait.id).second) {
@@ -81,8 +93,11 @@ class Watchdog : public std::enable_shared_from_this<Watchdog> {
   Runtime* runtime_;
   Monitor* monitor_;
   asio::steady_timer timer_;
+  std::uint64_t round_ = 0;
   std::set<std::uint64_t> warned_;
 };
+
+bool is_cancelled(const asio::cancellation_state& state) { return state.cancelled() != asio::cancellation_type::none; }
 
 asio::awaitable<std::vector<Error>> join(Session& session, Monitor& monitor) {
   Runtime& runtime = session.runtime();
@@ -90,28 +105,50 @@ asio::awaitable<std::vector<Error>> join(Session& session, Monitor& monitor) {
   watchdog->watch();
   const asio::cancellation_state cancellation = co_await asio::this_coro::cancellation_state;
   std::vector<Error> errors;
-  if (cancellation.cancelled() == asio::cancellation_type::none) {
+  if (!is_cancelled(cancellation)) {
     errors = co_await runtime.async_join(asio::use_awaitable);
   }
-  if (cancellation.cancelled() != asio::cancellation_type::none) {
+  if (is_cancelled(cancellation)) {
+    std::erase_if(errors, [](const Error& error) { return error.code() == Errc::cancelled; });
     session.stop();
-    runtime.cancel_all();
+    watchdog->cancel_all();
     std::ranges::move(co_await runtime.async_join(uncancellable()), std::back_inserter(errors));
     errors.push_back(Error::disclosed(Errc::cancelled, "the deployment was cancelled", {}));
   }
   co_return errors;
 }
 
-Output<void> finish(std::shared_ptr<Session> session, std::reference_wrapper<RunReport> report) {
-  Monitor& monitor = session->monitor();
-  for (const std::source_location where : report.get().cut_short) {
-    co_await monitor.log(Severity::warning, preview_warning(where), {});
+Output<Map> register_stack_outputs(std::shared_ptr<Session> session, std::vector<std::source_location> cut_short) {
+  for (const std::source_location where : cut_short) {
+    co_await session->monitor().log(Severity::warning, preview_warning(where), {});
   }
+  Map outputs;
   for (const auto& [name, value] : session->stack_outputs) {
-    report.get().outputs.set(name, co_await value);
+    outputs.set(name, co_await value);
   }
-  co_await monitor.register_outputs(session->root()->reply.urn, report.get().outputs);
-  co_await monitor.finish();
+  co_await session->monitor().register_outputs(session->root()->reply.urn, outputs);
+  co_return outputs;
+}
+
+/// Ends a run that has no error so far. It joins again after each step, since a cancellation, or work from outside the
+/// runtime, may come meanwhile.
+asio::awaitable<void> finish(std::shared_ptr<Session> session, Monitor& monitor, RunReport& report) {
+  Runtime& runtime = session->runtime();
+  const Output<Map> registering =
+      perform(runtime, [session, cut_short = report.cut_short] { return register_stack_outputs(session, cut_short); });
+  // A look would count a failure as handled, and so the join comes first.
+  report.errors = with_condemnations(*session, co_await join(*session, monitor));
+  if (!report.errors.empty()) {
+    co_return;
+  }
+  const Map outputs = (co_await registering.async_wait(uncancellable())).value();
+  const Output<void> finishing = perform(runtime, [&monitor] { return monitor.finish(); });
+  report.errors = with_condemnations(*session, co_await join(*session, monitor));
+  if (report.errors.empty()) {
+    (co_await finishing.async_wait(uncancellable())).value();
+    report.outputs = outputs;
+    report.clean = true;
+  }
 }
 
 Output<void> log_errors(std::reference_wrapper<Monitor> monitor, std::vector<Error> errors) {
@@ -145,13 +182,9 @@ asio::awaitable<RunReport> deploy(Runtime& runtime, Monitor& monitor, Program pr
     });
 
     report = judge(*session, co_await join(*session, monitor));
+    session->seal();
     if (report.errors.empty()) {
-      const Resolution<void> finished =
-          co_await perform(runtime, [&] { return finish(session, std::ref(report)); }).async_wait(uncancellable());
-      report.clean = finished.known();
-      if (finished.failed()) {
-        report.errors.push_back(finished.error());
-      }
+      co_await finish(session, monitor, report);
     }
   } else {
     report.errors.push_back(started.error());

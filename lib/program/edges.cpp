@@ -1,23 +1,24 @@
 #include "program/edges.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include <costack/value/rewrite.hpp>
 
 namespace costack::detail {
 
 Edges::Edges(Session& session, const ResourceState* self) noexcept
-    : session_(&session), self_(self), horizon_(static_cast<DependencyId>(session.resources().size())) {}
+    : session_(&session), self_(self), horizon_(session.next_index()) {}
 
 std::vector<ResourceState*> Edges::expand(const std::vector<DependencyId>& ids, Waiting& waiting) const {
   std::vector<ResourceState*> found;
   found.reserve(ids.size());
   for (const DependencyId id : ids) {
-    ResourceState& resource = session_->resource(id);
-    if (resource.kind == ResourceKind::component) {
-      expand_component(resource, found, waiting);
-    } else {
-      found.push_back(&resource);
+    ResourceState* resource = session_->find(id);
+    if (resource != nullptr && resource->kind == ResourceKind::component) {
+      expand_component(*resource, found, waiting);
+    } else if (resource != nullptr) {
+      found.push_back(resource);
     }
   }
   std::erase(found, self_);
@@ -68,14 +69,29 @@ std::vector<Urn> urns_of(const std::vector<ResourceState*>& resources) {
   return urns;
 }
 
-Dependencies awaited_ids_in(Session& session, const Value& value, const Dependencies& awaited) {
+Dependencies awaited_ids_in(Session& session, const Value& value, const Dependencies& awaited,
+                            const Dependencies& known) {
   constexpr std::size_t few = 8;
   Dependencies found;
+  std::optional<std::vector<DependencyId>> known_ids;
   walk(value, [&](const Value& part) {
     if (!part.is_string()) {
       return !part.is_resource();
     }
     const std::vector<ResourceState*>& candidates = session.with_id(part.as_string());
+    if (candidates.empty()) {
+      return false;
+    }
+    // Most ids come as outputs, and to search for one that was never awaited takes all of `awaited`.
+    if (!known_ids) {
+      known_ids = known.ids();
+    }
+    const auto is_known = [&](const ResourceState* other) {
+      return std::ranges::binary_search(*known_ids, other->index);
+    };
+    if (std::ranges::any_of(candidates, is_known)) {
+      return false;
+    }
     // Some providers give every resource the same id.
     const std::vector<DependencyId> ids = candidates.size() > few ? awaited.ids() : std::vector<DependencyId>();
     for (ResourceState* candidate : candidates) {

@@ -31,7 +31,8 @@ class Edges {
 
 [[nodiscard]] std::vector<Urn> urns_of(const std::vector<ResourceState*>& resources);
 
-/// The resources in `awaited` whose id is a string inside `value`.
-[[nodiscard]] Dependencies awaited_ids_in(Session& session, const Value& value, const Dependencies& awaited);
+/// The resources in `awaited` whose id is a string inside `value`, but for the ids of resources in `known`.
+[[nodiscard]] Dependencies awaited_ids_in(Session& session, const Value& value, const Dependencies& awaited,
+                                          const Dependencies& known);
 
 }  // namespace costack::detail

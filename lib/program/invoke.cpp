@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <costack/program/resources.hpp>
+
 #include "program/marshal.hpp"
 #include "program/routing.hpp"
 
@@ -13,6 +15,7 @@ struct Invocation {
   std::string token;
   Marshaller arguments{};
   Value depends_on{};
+  Dependencies awaited{};
   bool per_value = false;  // The engine gives each leaf of the result its marks, so the arguments' are not added.
   bool from_secret_scope = false;
   const ResourceState* receiver = nullptr;
@@ -22,8 +25,29 @@ struct Invocation {
   std::source_location where;
 };
 
-bool is_uncreated(const ResourceState* resource) {
-  return resource->kind == ResourceKind::custom && resource->reply.id.empty();
+bool is_uncreated(const ResourceState* resource) { return resource != nullptr && resource->is_uncreated(); }
+
+// The name of a resource that is yet to be made is as useless when it was awaited and passed on as a plain string.
+bool has_awaited_uncreated(const Invocation& job) {
+  return job.session->has_uncreated() && std::ranges::any_of(job.awaited.ids(), [&job](DependencyId id) {
+           return is_uncreated(job.session->find(id));
+         });
+}
+
+bool is_premature(const Invocation& job, const Map& arguments, const Edges& edges,
+                  const std::vector<ResourceState*>& after) {
+  return arguments.contains_unknowns() || lower(job.depends_on, Form::plain, edges, false).contains_unknowns() ||
+         std::ranges::any_of(after, is_uncreated) || has_awaited_uncreated(job);
+}
+
+bool lacks_provider(const Invocation& job) {
+  return job.provider != nullptr && (job.provider->reply.failed || job.provider->reply.unknown);
+}
+
+// For a provider whose configuration is unknown, an engine answers with nothing.
+bool is_unconfigured(const ResourceState* provider) {
+  return provider != nullptr && provider->has_unknown_inputs &&
+         provider->type.starts_with(ProviderResource::type_prefix);
 }
 
 Value with_dependencies(InvokeReply reply) {
@@ -68,15 +92,19 @@ Output<Value> run(Invocation job) {
   const Marks of_arguments{.secret = request.arguments.contains_secrets(), .dependencies = data};
 
   InvokeReply reply;
-  if (job.receiver != nullptr) {
+  if (lacks_provider(job) || (job.receiver == nullptr && is_premature(job, request.arguments, edges, after))) {
+    reply.unknown = true;
+  } else if (job.receiver != nullptr) {
     request.argument_dependencies = job.arguments.property_dependencies(request.arguments, edges);
     reply = co_await masking_secrets(session.monitor().call(request), request);
-  } else if (request.arguments.contains_unknowns() || std::ranges::any_of(after, is_uncreated)) {
-    reply.unknown = true;
   } else {
-    request.depends_on = edges.urns(order);
+    // Only the engine knows whether a remote component's children exist.
+    request.depends_on = urns_of(after);
     request.parent = job.parent != nullptr ? job.parent->reply.urn : Urn();
     reply = co_await masking_secrets(session.monitor().invoke(request), request);
+  }
+  if (reply.result.empty() && (is_unconfigured(job.provider) || is_unconfigured(job.receiver))) {
+    reply.unknown = true;
   }
 
   mark_current({.secret = job.from_secret_scope, .dependencies = order});
@@ -87,6 +115,7 @@ Output<Value> run(Invocation job) {
 }
 
 ResultPart start(Session& session, const Scope& scope, Map arguments, Form form, Invocation job) {
+  session.guard(scope, job.token, "the name of a function", job.where);
   for (const auto& [key, value] : arguments) {
     session.guard(scope, key, "the name of an argument", job.where);
   }
@@ -105,14 +134,16 @@ ResultPart start_invoke(Session& session, std::string token, Map arguments, cons
                         std::source_location where) {
   const Scope scope = session.enter("invoke a function", where);
   const Features& features = session.deployment().features;
+  guard_package(session, scope, options.package, where);
   check_package(features, options.package, where);
   const ResourceState* parent = options.parent ? &session.own(options.parent->state(), where) : nullptr;
   const auto providers = merge_providers(session, parent, {}, options.provider, where);
   const ResourceState* provider = choose_provider(providers.get(), token, options.package, options.provider, where);
   const FreshScope internal(Node::internal);
-  return start(session, scope, std::move(arguments), features.invoke_output_values ? Form::outputs : Form::plain,
+  return start(session, scope, std::move(arguments), features.invoke_output_values ? Form::arguments : Form::plain,
                {.token = std::move(token),
                 .depends_on = list_of(options.depends_on),
+                .awaited = scope.awaited,
                 .per_value = features.invoke_output_values,
                 .parent = parent,
                 .provider = provider,

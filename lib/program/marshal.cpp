@@ -15,24 +15,44 @@ const Live& live_in(const Value& value) {
   return *live;
 }
 
+// A user's codec may quote the value when it throws.
+Value encode_settled(const Live& live, std::source_location where) {
+  try {
+    return live.encode(*live.node);
+  } catch (...) {
+    const Error error = Error::from_current_exception(where);
+    throw live.node->has(Node::secret) ? error.redacted() : Error(error);
+  }
+}
+
+bool has_dependencies(const Value& value) { return value.contains_deferred() || value.contains_outputs(); }
+
 class Scanner {
  public:
   Scanner(Session& session, Form form, Waiting& waiting, std::source_location where) noexcept
       : session_(&session), form_(form), waiting_(&waiting), where_(where) {}
 
   void scan(const Value& value, std::size_t depth) {
+    if (!has_dependencies(value)) {
+      return;
+    }
     // An output's value may hold outputs, even itself.
-    if (depth + value.depth() > max_value_depth) {
+    if (depth > max_value_depth) {
       throw Error::disclosed(Errc::limit_exceeded,
                              fmt::format("an input nests more than {} deep, outputs included", max_value_depth),
                              where_);
     }
-    walk(value, [&](const Value& part) {
-      if (part.is_deferred()) {
-        visit(live_in(part), depth + value.depth() + 1);
-      }
-      return part.contains_deferred();
-    });
+    if (value.is_deferred()) {
+      visit(live_in(value), depth + 1);
+      return;
+    }
+    if (value.is_output()) {
+      found |= session_->dependencies_on(value.as_output().dependencies);
+    }
+    static_cast<void>(map_children(value, [this, depth](const Value& child) {
+      scan(child, depth + 1);
+      return child;
+    }));
   }
 
   Dependencies found;
@@ -42,30 +62,18 @@ class Scanner {
     if (live.resource != nullptr) {
       const ResourceState& resource = session_->own(live.resource, where_);
       waiting_->need(resource.registration());
-      found |= form_ == Form::plain ? Dependencies(resource.index) : Dependencies();
+      found |= form_ != Form::outputs ? Dependencies(resource.index) : Dependencies();
       return;
     }
     Node& node = *live.node;
     if (waiting_->need(node)) {
       if (!live.encoded) {
-        live.encoded = encode(live);
+        live.encoded = encode_settled(live, where_);
       }
-      if (live.encoded->contains_deferred()) {
-        scan(*live.encoded, depth);
-      }
+      scan(*live.encoded, depth);
     }
     if (node.end() != End::pending) {
       found |= node.dependencies;
-    }
-  }
-
-  // A user's codec may quote the value when it throws.
-  [[nodiscard]] Value encode(const Live& live) const {
-    try {
-      return live.encode(*live.node);
-    } catch (...) {
-      const Error error = Error::from_current_exception(where_);
-      throw live.node->has(Node::secret) ? error.redacted() : Error(error);
     }
   }
 
@@ -104,7 +112,7 @@ Value lower_output(const Live& live, Form form, const Edges& edges) {
 }
 
 Value lower_part(const Value& value, Form form, const Edges& edges) {
-  if (!value.contains_deferred() && (form == Form::outputs || !value.contains_outputs())) {
+  if (!value.contains_deferred() && (form != Form::plain || !value.contains_outputs())) {
     return value;
   }
   if (value.is_deferred()) {
@@ -128,6 +136,10 @@ Value defer(Node& node, Value (*encode)(const Node& settled)) {
   auto live = std::make_shared<Live>();
   live->node = NodeRef(node);
   live->encode = encode;
+  // Runtimes on several threads may share an output that belongs to none, so nothing of it may be filled in later.
+  if (node.core == nullptr && node.end() == End::value) {
+    live->encoded = encode_settled(*live, node.where);
+  }
   return Value::deferred(std::move(live));
 }
 
@@ -141,9 +153,6 @@ Value defer(const Resource& resource) {
 }
 
 Dependencies scan(Session& session, const Value& value, Form form, Waiting& waiting, std::source_location where) {
-  if (!value.contains_deferred()) {
-    return {};
-  }
   Scanner scanner(session, form, waiting, where);
   scanner.scan(value, 0);
   return std::move(scanner.found);

@@ -12,16 +12,17 @@ namespace costack::detail {
 
 /// What becomes of the outputs and resources in a value.
 enum class Form : std::uint8_t {
-  plain,    // An output becomes its value, a secret or an unknown. A resource counts as a dependency.
-  outputs,  // An output becomes an output value with its marks. A resource does not count.
+  plain,      // An output becomes its value, a secret or an unknown. A resource counts as a dependency.
+  outputs,    // An output becomes an output value with its marks. A resource does not count.
+  arguments,  // The same, but a resource counts, since a function must wait for it to exist.
 };
 
 /// Notes in `waiting` what `value` still needs. When that is nothing, the result is all that `value` depends on.
 [[nodiscard]] Dependencies scan(Session& session, const Value& value, Form form, Waiting& waiting,
                                 std::source_location where);
 
-/// `value` as an engine takes it. For use once `scan`, and `edges` for the form `outputs`, have nothing to wait for.
-/// If it comes from code that has read a secret it is secret, unless it is the result of `unsecret`.
+/// `value` as an engine takes it. For use once `scan`, and `edges` for a form with output values, have nothing to wait
+/// for. If it comes from code that has read a secret it is secret, unless it is the result of `unsecret`.
 [[nodiscard]] Value lower(const Value& value, Form form, const Edges& edges, bool from_secret_scope);
 
 /// The properties of one request on their way to an engine.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 
 #include <boost/asio/bind_cancellation_slot.hpp>
@@ -35,8 +36,9 @@ class MockMonitor final : public Monitor {
   Output<ResourceReply> register_resource(RegisterRequest request) override {
     return later([this, request = std::move(request)]() mutable {
       MockResource resource{std::move(request)};
-      if (resource.custom && !mocks_->deployment.preview) {
-        resource.id = resource.options.import_id.empty() ? resource.name + "-id" : resource.options.import_id;
+      resource.id = resource.options.import_id;
+      if (resource.custom && resource.id.empty() && !mocks_->deployment.preview) {
+        resource.id = resource.name + "-id";
       }
       return record(std::move(resource));
     });
@@ -79,7 +81,11 @@ class MockMonitor final : public Monitor {
   }
 
   Output<InvokeReply> call(InvokeRequest request) override {
-    return later([this, request = std::move(request)] { return answer(mocks_->on_call, "on_call", request); });
+    return later([this, request = std::move(request)] {
+      InvokeReply reply = answer(mocks_->on_call, "on_call", request);
+      cover(reply.result, request);
+      return reply;
+    });
   }
 
   Output<void> log(Severity severity, std::string message, Urn urn) override {
@@ -113,6 +119,35 @@ class MockMonitor final : public Monitor {
                              request.where);
     }
     return {.result = mock(request)};
+  }
+
+  // An engine gives the marks of all arguments to a result that has none of its own.
+  static void cover(Map& result, const InvokeRequest& request) {
+    if (Value(result).contains_outputs()) {
+      return;
+    }
+    std::vector<Urn> urns;
+    for (const auto& [key, of_argument] : request.argument_dependencies) {
+      urns.insert(urns.end(), of_argument.begin(), of_argument.end());
+    }
+    const bool secret = request.arguments.contains_secrets();
+    for (const auto& [key, value] : Map(result)) {
+      result.set(key, Value::output({.value = value, .secret = secret, .dependencies = urns}));
+    }
+  }
+
+  bool is_missing(const Urn& urn) {
+    const MockResource* resource = find(urn);
+    return resource != nullptr && (resource->failed || resource->skipped);
+  }
+
+  // An update skips all that needs a resource that it did not make.
+  bool is_blocked(const MockResource& resource) {
+    const std::string_view provider = resource.routing.provider;
+    return !mocks_->deployment.preview &&
+           (is_missing(resource.parent) ||
+            (!provider.empty() && is_missing(Urn(provider.substr(0, provider.rfind("::"))))) ||
+            std::ranges::any_of(resource.dependencies, [this](const Urn& urn) { return is_missing(urn); }));
   }
 
   MockResource* find(const Urn& urn) {
@@ -154,8 +189,12 @@ class MockMonitor final : public Monitor {
                              resource.where);
     }
     inherit(resource);
+    resource.skipped = resource.skipped || is_blocked(resource);
     if (resource.custom || resource.remote) {
       provide(resource);
+    }
+    if (resource.failed || resource.skipped) {
+      resource.id.clear();
     }
     places_.emplace(resource.urn, run.resources.size());
     const MockResource& stored = run.resources.emplace_back(std::move(resource));
@@ -191,10 +230,12 @@ std::string MockRun::error_text() const {
 }
 
 MockRun run_with_mocks(Program program, const Mocks& mocks) {
-  asio::io_context io(1);
-  Runtime runtime(io);
-  MockMonitor monitor(runtime, mocks);
   asio::cancellation_signal give_up;
+  asio::io_context io(1);
+  // If a handler throws, the runtime ends the program's coroutines, whose destructors may still reach the monitor.
+  std::optional<MockMonitor> outliving;
+  Runtime runtime(io);
+  MockMonitor& monitor = outliving.emplace(runtime, mocks);
   asio::steady_timer patience(io, mocks.patience);
   // Only the program's own waits wear patience out: a large program may simply be busy.
   std::function<void(boost::system::error_code)> check = [&](boost::system::error_code stopped) {

@@ -50,12 +50,12 @@ std::vector<DependencyId> order_only(const Registration& job) {
   }
   Session& session = *job.resource->session;
   std::vector<DependencyId> ids = job.awaited.reduced([&session](DependencyId id) {
-    const ResourceState& other = session.resource(id);
-    return other.kind == ResourceKind::component ? Dependencies() : other.after;
+    const ResourceState* other = session.find(id);
+    return other == nullptr || other->kind == ResourceKind::component ? Dependencies() : other->after;
   });
   std::erase_if(ids, [&](DependencyId id) {
-    const ResourceState& other = session.resource(id);
-    return other.kind == ResourceKind::component && job.resource->descends_from(other);
+    const ResourceState* other = session.find(id);
+    return other != nullptr && other->kind == ResourceKind::component && job.resource->descends_from(*other);
   });
   return ids;
 }
@@ -104,13 +104,15 @@ std::optional<std::string> id_to_read(const Registration& job, const Value& give
   ResourceState& resource = *job.resource;
   Session& session = *resource.session;
   Map inputs = job.inputs.lower(edges);
+  resource.has_unknown_inputs = inputs.contains_unknowns();
   if (!job.awaited.empty()) {
     std::size_t index = 0;
     for (const auto& [key, value] : inputs) {
-      const Dependencies named = awaited_ids_in(session, value, job.awaited);
-      job.inputs.dependencies()[index++] |= named;
+      Dependencies& of_property = job.inputs.dependencies()[index++];
+      const Dependencies named = awaited_ids_in(session, value, job.awaited, of_property);
+      of_property |= named;
       for (const DependencyId id : named.ids()) {
-        after.push_back(&session.resource(id));
+        after.push_back(session.find(id));
       }
     }
     std::ranges::sort(after, {}, &ResourceState::index);

@@ -104,6 +104,10 @@ const std::string& Resource::name() const noexcept { return state_->name; }
 
 bool Resource::is_custom() const noexcept { return state_->kind == ResourceKind::custom; }
 
+bool Resource::is_remote() const noexcept {
+  return state_->kind == ResourceKind::remote || state_->kind == ResourceKind::foreign;
+}
+
 Output<Urn> Resource::urn(std::source_location where) const {
   const auto pick = [](const ResourceState& resource, const std::string& /*key*/) { return Value(resource.reply.urn); };
   return detail::make_view<Urn>(live(state_, where)->registration(), lens(state_, {}, pick), where);
@@ -185,6 +189,10 @@ ComponentResource::ComponentResource(Context& context, std::string type, std::st
 void ComponentResource::register_outputs(Properties outputs, std::source_location where) const {
   detail::Session& session = *live(state(), where)->session;
   const detail::Scope scope = session.enter("register a component's outputs", where);
+  if (std::exchange(state()->has_registered_outputs, true)) {
+    session.refuse(
+        Error::disclosed(Errc::misuse, fmt::format("the outputs of {} are registered twice", state()->label()), where));
+  }
   const detail::FreshScope internal(Node::internal);
   std::vector<std::string> keys;
   std::vector<Output<Value>> values;
@@ -204,17 +212,17 @@ RemoteComponent::RemoteComponent(Context& context, std::string type, std::string
 StackReference::StackReference(Context& context, const std::string& stack, std::source_location where)
     : StackReference(context, stack, stack, {}, where) {}
 
-// The name is also the id, which is checked for secrets; as an input the engine needs it plain.
 StackReference::StackReference(Context& context, std::string name, const Input<std::string>& stack,
                                ResourceOptions options, std::source_location where)
-    : CustomResource(read(context, "pulumi:pulumi:StackReference", std::move(name), stack,
-                          {{"name",
-                            [&stack] {
-                              const detail::FreshScope internal(Node::internal);
-                              Output<std::string> plain = stack.output();
-                              return unsecret(plain);
-                            }()}},
-                          std::move(options), where)) {}
+    : CustomResource(Rehydrated{detail::declare(context.session(),
+                                                {.kind = ResourceKind::custom,
+                                                 .type = "pulumi:pulumi:StackReference",
+                                                 .name = std::move(name),
+                                                 .inputs = {{"name", stack}},
+                                                 .read_id = to_value(stack),
+                                                 .where = where,
+                                                 .inputs_repeat_id = true},
+                                                std::move(options))}) {}
 
 Node& StackReference::registered() const { return live(state(), {})->registration(); }
 

@@ -35,11 +35,15 @@ struct ResourceState {
   [[nodiscard]] std::string label() const;
   [[nodiscard]] Node& registration() const { return Access::node(registered); }
   [[nodiscard]] bool descends_from(const ResourceState& ancestor) const noexcept;
+  /// For use once it is registered.
+  [[nodiscard]] bool is_uncreated() const noexcept { return kind == ResourceKind::custom && reply.id.empty(); }
 
   Session* session = nullptr;
   DependencyId index = 0;  // In the order of construction.
   ResourceKind kind = ResourceKind::custom;
   bool is_rehydrated = false;
+  bool has_unknown_inputs = false;
+  bool has_registered_outputs = false;
   std::string type;
   std::string name;
 

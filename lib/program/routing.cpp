@@ -61,6 +61,15 @@ ResourceState* choose_provider(const ProviderMap* providers, std::string_view to
   return found != providers->end() ? found->second : nullptr;
 }
 
+void guard_package(Session& session, const Scope& scope, const Package& package, std::source_location where) {
+  session.guard(scope, package.download_url, "a package's download_url", where);
+  const std::optional<Parameterization>& own = package.parameterization ? package.parameterization : package.extension;
+  // A longer one is a schema, which the guard would refuse for its length alone.
+  if (own && own->value.size() <= TextSet::longest) {
+    session.guard(scope, own->value, "a package's parameters", where);
+  }
+}
+
 void check_package(const Features& features, const Package& package, std::source_location where) {
   if (!package.parameterization && !package.extension) {
     return;

@@ -13,7 +13,7 @@
 // Which provider serves a resource or a function. Each throws if the options make no sense.
 namespace costack::detail {
 
-/// `parent`'s providers, overridden by `providers` and then by `provider`.
+/// `parent`'s providers, overridden by `providers` and `provider`, which must agree.
 [[nodiscard]] std::shared_ptr<const ProviderMap> merge_providers(Session& session, const ResourceState* parent,
                                                                  const std::vector<Resource>& providers,
                                                                  const std::optional<Resource>& provider,
@@ -24,6 +24,8 @@ namespace costack::detail {
                                              const Package& package, const std::optional<Resource>& named,
                                              std::source_location where);
 
+/// Refuses a package that would put a secret in the state.
+void guard_package(Session& session, const Scope& scope, const Package& package, std::source_location where);
 void check_package(const Features& features, const Package& package, std::source_location where);
 
 /// `URN::ID`, once the provider is registered.

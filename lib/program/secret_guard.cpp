@@ -21,6 +21,9 @@ std::vector<std::pair<std::size_t, std::size_t>> TextSet::find_in(std::string_vi
   std::vector<std::pair<std::size_t, std::size_t>> found;
   std::string part;
   for (const std::size_t length : lengths_) {
+    if (length > text.size()) {
+      break;
+    }
     for (std::size_t start = 0; start + length <= text.size(); ++start) {
       if (texts_.contains(part.assign(text, start, length))) {
         found.emplace_back(start, start + length);

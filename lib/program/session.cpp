@@ -5,6 +5,16 @@
 #include <fmt/core.h>
 
 namespace costack::detail {
+namespace {
+
+// An output may outlive its deployment. Each numbers its resources from another start, so that the dependencies of such
+// an output mean nothing to the next.
+DependencyId next_first_index() noexcept {
+  static std::atomic<DependencyId> next{0};
+  return next.fetch_add(DependencyId{1} << 22U, std::memory_order_relaxed);
+}
+
+}  // namespace
 
 std::string ResourceState::label() const { return fmt::format("{} {}", type, Value(name).to_string()); }
 
@@ -21,12 +31,14 @@ Session::Session(Runtime& runtime, Monitor& monitor, Deployment deployment)
       runtime_(&runtime),
       core_(&core_of(runtime)),
       monitor_(&monitor),
+      first_index_(next_first_index()),
       deployment_(std::move(deployment)) {}
 
 Monitor& Session::monitor() const {
-  if (monitor_ == nullptr) {
-    static const Error stopped = Error::disclosed(Errc::cancelled, "the deployment has ended, or was cancelled", {});
-    throw Error(stopped);
+  if (stopped()) {
+    // One error, so that it is reported once.
+    static const Error ended = Error::disclosed(Errc::cancelled, "the deployment has ended, or was cancelled", {});
+    throw Error(ended);
   }
   return *monitor_;
 }
@@ -46,6 +58,13 @@ Scope Session::enter(std::string_view action, std::source_location where) {
 
 Scope Session::enter_to_register(std::string_view action, std::source_location where) {
   Scope scope = enter(action, where);
+  if (sealed_) {
+    refuse(Error::disclosed(Errc::misuse,
+                            fmt::format("cannot {} after the program's work has ended: have one of its coroutines wait "
+                                        "for whatever started this code",
+                                        action),
+                            where));
+  }
   if (!scope.may_register) {
     refuse(Error::disclosed(
         Errc::misuse,
@@ -71,7 +90,7 @@ void Session::guard(const Scope& scope, std::string_view text, std::string_view 
 
 void Session::condemn(const Error& error) {
   const std::lock_guard lock(condemnations_mutex_);
-  condemnations_.push_back(error);
+  condemnations_.push_back(current_is_secret() ? error.redacted() : error);
 }
 
 void Session::refuse(const Error& error) {
@@ -85,16 +104,29 @@ std::vector<Error> Session::take_condemnations() {
 }
 
 ResourceState& Session::add_resource(ResourceKind kind, std::string type, std::string name) {
+  const DependencyId index = next_index();
   ResourceState& resource = resources_.emplace_back();
   resource.session = this;
-  resource.index = static_cast<DependencyId>(resources_.size() - 1);
+  resource.index = index;
   resource.kind = kind;
   resource.type = std::move(type);
   resource.name = std::move(name);
   return resource;
 }
 
-void Session::note_reply(ResourceState& resource) { unindexed_.push_back(&resource); }
+ResourceState* Session::find(DependencyId index) noexcept {
+  const DependencyId place = index - first_index_;
+  return place < resources_.size() ? &resources_[place] : nullptr;
+}
+
+DependencyId Session::next_index() const noexcept {
+  return first_index_ + static_cast<DependencyId>(resources_.size());
+}
+
+void Session::note_reply(ResourceState& resource) {
+  has_uncreated_ = has_uncreated_ || resource.is_uncreated();
+  unindexed_.push_back(&resource);
+}
 
 void Session::index_replies() {
   for (ResourceState* resource : std::exchange(unindexed_, {})) {
@@ -181,6 +213,7 @@ void Session::end() noexcept {
   while (!kept.empty()) {
     kept.pop_back();
   }
+  types_ = {};
 }
 
 }  // namespace costack::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <list>
 #include <map>
@@ -51,6 +52,8 @@ class Session final : public Supervisor, public std::enable_shared_from_this<Ses
   [[nodiscard]] Scope enter_to_register(std::string_view action, std::source_location where);
   /// Refuses text that holds a secret that the calling code may have read.
   void guard(const Scope& scope, std::string_view text, std::string_view what, std::source_location where);
+  /// Whether `text` holds a secret that any of the program's code has read.
+  [[nodiscard]] bool exposes(std::string_view text) const { return guard_.exposes(text); }
   /// Makes the run unclean, even if the program handles the error. Safe on any thread, as is `refuse`.
   void condemn(const Error& error);
   [[noreturn]] void refuse(const Error& error);
@@ -61,18 +64,26 @@ class Session final : public Supervisor, public std::enable_shared_from_this<Ses
   [[nodiscard]] std::shared_ptr<ResourceState> share(ResourceState& resource);
   /// Throws if the resource belongs to another deployment.
   [[nodiscard]] ResourceState& own(const std::shared_ptr<ResourceState>& resource, std::source_location where);
-  [[nodiscard]] ResourceState& resource(DependencyId index) { return resources_.at(index); }
+  /// Null for a dependency that an output brought from another deployment.
+  [[nodiscard]] ResourceState* find(DependencyId index) noexcept;
+  [[nodiscard]] DependencyId next_index() const noexcept;
   [[nodiscard]] const std::deque<ResourceState>& resources() const noexcept { return resources_; }
   [[nodiscard]] ResourceState* root() noexcept { return resources_.empty() ? nullptr : &resources_.front(); }
   /// The resource that the engine means, which is made if the program does not know it.
   [[nodiscard]] ResourceState& resolve(const ResourceReference& reference);
   [[nodiscard]] Dependencies dependencies_on(const std::vector<Urn>& urns);
   [[nodiscard]] const std::vector<ResourceState*>& with_id(std::string_view id);
+  /// Whether the engine has answered for a custom resource that does not exist.
+  [[nodiscard]] bool has_uncreated() const noexcept { return has_uncreated_; }
   /// Null for the default package. Must be called in an internal scope.
   [[nodiscard]] const UsedPackage* use(const Package& package);
 
+  /// Refuses registrations from now on: the engine is about to hear that there are no more.
+  void seal() noexcept { sealed_ = true; }
   /// Lets no more requests start.
   void stop() noexcept { monitor_ = nullptr; }
+  /// Safe on any thread.
+  [[nodiscard]] bool stopped() const noexcept { return monitor_ == nullptr; }
   /// Drops all that could hold a handle, and so the session itself.
   void end() noexcept;
   [[nodiscard]] std::vector<Error> take_condemnations();
@@ -92,7 +103,10 @@ class Session final : public Supervisor, public std::enable_shared_from_this<Ses
   Context context_;
   Runtime* runtime_;
   Core* core_;
-  Monitor* monitor_;
+  std::atomic<Monitor*> monitor_;
+  DependencyId first_index_;
+  bool sealed_ = false;
+  bool has_uncreated_ = false;
   Deployment deployment_;
   TypeRegistry types_;
   SecretGuard guard_;

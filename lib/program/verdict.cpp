@@ -1,5 +1,6 @@
 #include "program/verdict.hpp"
 
+#include <algorithm>
 #include <set>
 #include <unordered_set>
 
@@ -7,13 +8,18 @@
 
 namespace costack::detail {
 
+std::vector<Error> with_condemnations(Session& session, std::vector<Error> unhandled) {
+  std::ranges::move(session.take_condemnations(), std::back_inserter(unhandled));
+  std::unordered_set<std::uint64_t> seen;
+  std::erase_if(unhandled, [&seen](const Error& error) { return !seen.insert(error.identity()).second; });
+  return unhandled;
+}
+
 RunReport judge(Session& session, std::vector<Error> unhandled) {
-  RunReport report;
+  RunReport report{.errors = with_condemnations(session, std::move(unhandled))};
   std::unordered_set<std::uint64_t> seen;
   const auto is_new = [&seen](const Error& error) { return seen.insert(error.identity()).second; };
-  for (const std::vector<Error>& errors : {std::move(unhandled), session.take_condemnations()}) {
-    std::ranges::copy_if(errors, std::back_inserter(report.errors), is_new);
-  }
+  std::ranges::for_each(report.errors, is_new);
 
   // The program may have handled these errors, but the engine never heard of what they stopped.
   const auto require = [&](const Node& work, const auto& what) {

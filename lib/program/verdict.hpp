@@ -9,6 +9,9 @@
 
 namespace costack::detail {
 
+/// `unhandled`, and the errors that make the run unclean although they were handled, each once.
+[[nodiscard]] std::vector<Error> with_condemnations(Session& session, std::vector<Error> unhandled);
+
 /// Decides whether a program whose work has all ended may let the engine delete. Fills in all but `clean` and
 /// `outputs`.
 [[nodiscard]] RunReport judge(Session& session, std::vector<Error> unhandled);

@@ -42,7 +42,7 @@ void View::show(Node& self, Session& session, const Value& value, std::string_vi
     if (value.contains_unknowns()) {
       return;
     }
-    SessionDecoder decoder(session, path);
+    SessionDecoder decoder(session, session.exposes(path) ? "[secret]" : path);
     // The output carries the marks now, so the value sheds them; an error must still name no key inside a secret.
     const Decoder::Step hidden(decoder, self.has(Node::secret) ? Value::secret({}) : Value());
     decode(value.contains_secrets() || value.contains_outputs() ? strip_wrappers(value) : value, decoder);

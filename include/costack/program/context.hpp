@@ -50,7 +50,8 @@ class Context {
     return {start_invoke(std::move(token), std::move(arguments).take(), options, where), where};
   }
 
-  /// Makes a `T` that lives until the run has ended, as a component with member coroutines must.
+  /// Makes a `T` that lives until the run has ended, as a component with member coroutines must. Its constructor
+  /// must not throw once it has started one, which would go on with destroyed members.
   template <class T, class... Arguments>
   T& keep(Arguments&&... arguments) {
     // Kept before it is built, since a coroutine that its constructor starts may outlive a throw.

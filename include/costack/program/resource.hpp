@@ -80,6 +80,8 @@ class Resource {
 
  private:
   friend class CustomResource;
+  friend class RemoteComponent;
+  [[nodiscard]] bool is_remote() const noexcept;
   [[nodiscard]] detail::Node& loaded(std::source_location where) const;
   [[nodiscard]] std::unique_ptr<detail::Lens> property(std::string key) const;
   [[nodiscard]] detail::ResultPart start_call(std::string token, Map arguments, std::source_location where) const;

@@ -69,6 +69,11 @@ class RemoteComponent : public Resource {
   RemoteComponent(Context& context, std::string type, std::string name, Properties inputs = {},
                   ResourceOptions options = {}, std::source_location where = std::source_location::current());
   explicit RemoteComponent(Rehydrated existing) noexcept : Resource(std::move(existing)) {}
+
+  /// For the library.
+  [[nodiscard]] static bool admits(std::same_as<RemoteComponent> auto* /*exactly*/, const Resource& resource) noexcept {
+    return resource.is_remote();
+  }
 };
 
 /// The outputs of another stack, whose name is `organization/project/stack`.
