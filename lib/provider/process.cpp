@@ -126,6 +126,7 @@ Result<pid_t> launch(const Command& command, const std::map<int, int>& descripto
 
 // Has the kernel kill the group when the pipe's last writer closes, which is at the latest when this process dies.
 // Unlike a parent-death signal, this needs no code in the child, and outlasts the thread that spawned it.
+// The group exists only once the child does, so a parent killed during `spawn` itself leaves the child running.
 bool arm_lifeline(int reader, pid_t group) {
   return ::fcntl(reader, F_SETOWN, -group) == 0 && ::fcntl(reader, F_SETSIG, SIGKILL) == 0 &&
          ::fcntl(reader, F_SETFL, O_ASYNC) == 0;

@@ -43,8 +43,10 @@ struct Exit {
 
 /// A child process that leads a process group of its own.
 ///
-/// The whole group is killed when the child ends, when this handle is destroyed, and when this process dies, even by
-/// SIGKILL. Use the handle only on its executor, which must run one handler at a time; sinks and the exit handler run
+/// Once spawned, the whole group is killed when the child ends, when this handle is destroyed, and when this process
+/// dies, even by SIGKILL.
+///
+/// Use the handle only on its executor, which must run one handler at a time; sinks and the exit handler run
 /// there, and never after the handle is gone.
 class Process {
  public:

@@ -114,6 +114,9 @@ TEST_CASE_METHOD(Host, "a program does not outlive its run or its host") {
     run_until(io, [this] { return exit.has_value(); });
   }
   SECTION("the host is killed") {
+    // The program can print before the host has returned from spawning it, and only then is it tied to the host.
+    wait_for_output("\n");
+    testing::call_and_wait(io, channel, method::get_plugin_info);
     expect_death([&] { ::kill(host.id(), SIGKILL); });
     CHECK(call.wait(io).code == rpc::Code::unavailable);
   }

@@ -72,7 +72,8 @@ TEST_CASE_METHOD(TheirServer, "when gRPC's server goes away, new calls fail, and
   Received held;
   held.stream(channel, "/t/Hold", "a");
   CHECK(call("/t/Stop", "a").status->ok());
-  while (call("/t/Echo", "a").status->ok()) {
+  // Until its GOAWAY arrives, the server answers or cancels.
+  while (call("/t/Echo", "a").status->code <= Code::cancelled) {
   }
   CHECK(call("/t/Echo", "a").status->code == Code::unavailable);
   CHECK_FALSE(held.status);
