@@ -161,11 +161,12 @@ TEST_CASE("under --continue-on-error a failed create fails done(), and the rest 
   CHECK(state.output("urn") == urn_of_thing("refused"));
 }
 
-TEST_CASE("a failed create ends an ordinary update with the provider's message, and deletes nothing") {
+TEST_CASE("a failed create deletes nothing, nor does one that stops code under --continue-on-error") {
   const Project project;
   project.succeeds(up("targeted"));
-  const std::string printed = project.fails(up("failed-create"));
-  CHECK_THAT(printed, Contains("the probe was told to refuse"));
+  CHECK_THAT(project.fails(up("failed-create")), Contains("the probe was told to refuse"));
+  CHECK_THAT(project.fails(up("failed-create", {edited, "--continue-on-error"})),
+             Contains("stopped early") && Contains(place("graph.cpp", "// Never called.")));
   CHECK_THAT(project.state().all(), Contains(Strings{"last", "target"}));
 }
 

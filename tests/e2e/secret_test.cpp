@@ -55,6 +55,8 @@ TEST_CASE("a secret appears in no byte of the backend or of the output") {
   const std::string generated(state.of("password", "outputs.result").as_secret().as_string());
   REQUIRE(generated.size() == 32);
   CHECK(read_file(project.folder() / "out/env") == given + " " + generated + " " + derived);
+  CHECK(state.names("e2e-dev", "outputs.wholePassword.urn") == Strings{"password"});
+  CHECK(state.of("direct", "outputs") == Map{{"open", "in the clear"}, {"value", Value::secret(derived)}});
 
   printed += project.succeeds(up("secrets", {"--expect-no-changes", "--json"}));
   printed += project.succeeds({"stack", "output", "--json"});

@@ -132,6 +132,9 @@ void failed_create(Context& ctx) {
     ctx.output(resource.name(), outcome.recover([](const Error& /*error*/) { return std::string("failed"); }));
   }
   ctx.output("urn", refused.urn());
+  if (is_edited(ctx)) {
+    refused.id().apply(ctx, [&ctx](const std::string& /*id*/) { thing(ctx, "last"); });  // Never called.
+  }
 }
 
 void many(Context& ctx) {
