@@ -56,10 +56,10 @@ Error Decoder::error(Errc code, std::string_view problem) const {
   // A map's keys are data. If code that has read a secret built the map, the message must be open to redaction.
   for (const Step* step = last_; step != nullptr; step = step->previous_) {
     if (step->form_ == Step::Form::key) {
-      return {code, std::move(message)};
+      return {code, std::move(message), {}};
     }
   }
-  return Error::disclosed(code, std::move(message));
+  return Error::disclosed(code, std::move(message), {});
 }
 
 Error Decoder::mismatch(std::string_view expected, const Value& actual) const {
