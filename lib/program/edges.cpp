@@ -2,10 +2,29 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include <costack/value/rewrite.hpp>
 
 namespace costack::detail {
+namespace {
+
+// What a coroutine has awaited grows a little between two questions, so each search goes on from the last.
+
+/// The members of `whole`, in ascending order, less most of those in `earlier`.
+std::vector<DependencyId> added_since(const Dependencies& whole, Dependencies earlier) {
+  return whole.reduced([&earlier](DependencyId /*member*/) { return std::exchange(earlier, {}); });
+}
+
+bool is_in(ResourceState& resource, const Dependencies& awaited) {
+  const Dependencies earlier = std::exchange(resource.last_searched, awaited);
+  resource.was_found = resource.was_found || earlier.empty()
+                           ? awaited.contains(resource.index, earlier)
+                           : std::ranges::binary_search(added_since(awaited, earlier), resource.index);
+  return resource.was_found;
+}
+
+}  // namespace
 
 Edges::Edges(Session& session, const ResourceState* self) noexcept
     : session_(&session), self_(self), horizon_(session.next_index()) {}
@@ -69,6 +88,23 @@ std::vector<Urn> urns_of(const std::vector<ResourceState*>& resources) {
   return urns;
 }
 
+bool has_uncreated(Session& session, const Dependencies& awaited) {
+  if (session.uncreated == nullptr || awaited.empty()) {
+    return false;
+  }
+  if (is_in(*session.uncreated, awaited)) {
+    return true;
+  }
+  for (const DependencyId id : added_since(awaited, session.all_created)) {
+    if (ResourceState* resource = session.find(id); resource != nullptr && resource->is_uncreated()) {
+      session.uncreated = resource;
+      return true;
+    }
+  }
+  session.all_created = awaited;
+  return false;
+}
+
 Dependencies awaited_ids_in(Session& session, const Value& value, const Dependencies& awaited,
                             const Dependencies& known) {
   constexpr std::size_t few = 8;
@@ -82,7 +118,7 @@ Dependencies awaited_ids_in(Session& session, const Value& value, const Dependen
     if (candidates.empty()) {
       return false;
     }
-    // Most ids come as outputs, and to search for one that was never awaited takes all of `awaited`.
+    // Most ids come as outputs, and the first search for one that was never awaited takes all of `awaited`.
     if (!known_ids) {
       known_ids = known.ids();
     }
@@ -95,9 +131,7 @@ Dependencies awaited_ids_in(Session& session, const Value& value, const Dependen
     // Some providers give every resource the same id.
     const std::vector<DependencyId> ids = candidates.size() > few ? awaited.ids() : std::vector<DependencyId>();
     for (ResourceState* candidate : candidates) {
-      if (candidates.size() > few ? std::ranges::binary_search(ids, candidate->index)
-                                  : awaited.contains(candidate->index, candidate->last_awaited_in)) {
-        candidate->last_awaited_in = awaited;
+      if (candidates.size() > few ? std::ranges::binary_search(ids, candidate->index) : is_in(*candidate, awaited)) {
         found |= Dependencies(candidate->index);
       }
     }

@@ -31,6 +31,9 @@ class Edges {
 
 [[nodiscard]] std::vector<Urn> urns_of(const std::vector<ResourceState*>& resources);
 
+/// Whether `awaited` holds a custom resource that does not exist.
+[[nodiscard]] bool has_uncreated(Session& session, const Dependencies& awaited);
+
 /// The resources in `awaited` whose id is a string inside `value`, but for the ids of resources in `known`.
 [[nodiscard]] Dependencies awaited_ids_in(Session& session, const Value& value, const Dependencies& awaited,
                                           const Dependencies& known);

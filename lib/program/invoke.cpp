@@ -25,19 +25,11 @@ struct Invocation {
   std::source_location where;
 };
 
-bool is_uncreated(const ResourceState* resource) { return resource != nullptr && resource->is_uncreated(); }
-
 // The name of a resource that is yet to be made is as useless when it was awaited and passed on as a plain string.
-bool has_awaited_uncreated(const Invocation& job) {
-  return job.session->has_uncreated() && std::ranges::any_of(job.awaited.ids(), [&job](DependencyId id) {
-           return is_uncreated(job.session->find(id));
-         });
-}
-
 bool is_premature(const Invocation& job, const Map& arguments, const Edges& edges,
                   const std::vector<ResourceState*>& after) {
   return arguments.contains_unknowns() || lower(job.depends_on, Form::plain, edges, false).contains_unknowns() ||
-         std::ranges::any_of(after, is_uncreated) || has_awaited_uncreated(job);
+         std::ranges::any_of(after, &ResourceState::is_uncreated) || has_uncreated(*job.session, job.awaited);
 }
 
 bool lacks_provider(const Invocation& job) {

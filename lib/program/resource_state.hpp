@@ -44,6 +44,7 @@ struct ResourceState {
   bool is_rehydrated = false;
   bool has_unknown_inputs = false;
   bool has_registered_outputs = false;
+  bool was_found = false;  // In `last_searched`.
   std::string type;
   std::string name;
 
@@ -56,7 +57,7 @@ struct ResourceState {
 
   Dependencies after;                 // All that it was registered after, before components were expanded.
   std::vector<ResourceState*> edges;  // The same, expanded. Kept for components only.
-  Dependencies last_awaited_in;       // A set known to hold this resource.
+  Dependencies last_searched;         // The set in which it was last looked for.
 
   Output<void> registered;  // `reply` is set before this has its value.
   ResourceReply reply;

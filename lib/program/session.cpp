@@ -124,7 +124,9 @@ DependencyId Session::next_index() const noexcept {
 }
 
 void Session::note_reply(ResourceState& resource) {
-  has_uncreated_ = has_uncreated_ || resource.is_uncreated();
+  if (uncreated == nullptr && resource.is_uncreated()) {
+    uncreated = &resource;
+  }
   unindexed_.push_back(&resource);
 }
 

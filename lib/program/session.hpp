@@ -73,8 +73,6 @@ class Session final : public Supervisor, public std::enable_shared_from_this<Ses
   [[nodiscard]] ResourceState& resolve(const ResourceReference& reference);
   [[nodiscard]] Dependencies dependencies_on(const std::vector<Urn>& urns);
   [[nodiscard]] const std::vector<ResourceState*>& with_id(std::string_view id);
-  /// Whether the engine has answered for a custom resource that does not exist.
-  [[nodiscard]] bool has_uncreated() const noexcept { return has_uncreated_; }
   /// Null for the default package. Must be called in an internal scope.
   [[nodiscard]] const UsedPackage* use(const Package& package);
 
@@ -96,6 +94,8 @@ class Session final : public Supervisor, public std::enable_shared_from_this<Ses
   std::vector<Duty> duties;
   std::map<std::string, Output<Value>, std::less<>> stack_outputs;
   std::vector<std::shared_ptr<void>> kept;
+  ResourceState* uncreated = nullptr;  // A registered resource that does not exist, if there is any.
+  Dependencies all_created;            // A set known to hold no such resource.
 
  private:
   void index_replies();
@@ -106,7 +106,6 @@ class Session final : public Supervisor, public std::enable_shared_from_this<Ses
   std::atomic<Monitor*> monitor_;
   DependencyId first_index_;
   bool sealed_ = false;
-  bool has_uncreated_ = false;
   Deployment deployment_;
   TypeRegistry types_;
   SecretGuard guard_;
