@@ -230,8 +230,8 @@ std::string MockRun::error_text() const {
 }
 
 MockRun run_with_mocks(Program program, const Mocks& mocks) {
-  asio::cancellation_signal give_up;
   asio::io_context io(1);
+  asio::cancellation_signal give_up;
   // If a handler throws, the runtime ends the program's coroutines, whose destructors may still reach the monitor.
   std::optional<MockMonitor> outliving;
   Runtime runtime(io);
