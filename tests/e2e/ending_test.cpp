@@ -76,5 +76,12 @@ TEST_CASE("the host builds a project incrementally, and one that does not compil
   CHECK(written("CMakeFiles/built.dir/main.cpp.o") == main_compiled);
 }
 
+TEST_CASE("a folder whose name CMake cannot take is refused with the cause") {
+  const Project project(GENERATE("say \"hello\"", "one;two"));
+  fs::copy(E2E_SOURCE_DIR "/built", project.folder());
+  write_file(project.folder() / "Pulumi.yaml", "name: e2e\nruntime: cpp\n");
+  CHECK_THAT(project.fails({"preview"}), Contains("CMake cannot build in") && Contains(project.folder().string()));
+}
+
 }  // namespace
 }  // namespace costack::e2e

@@ -42,6 +42,9 @@ bool is_on_path(std::string_view program) {
   return false;
 }
 
+// Ninja splits a path in a compiler's list of dependencies at these, and then rebuilds everything every time.
+bool confuses_ninja(const fs::path& folder) { return folder.native().find_first_of("'&?*<>|`^") != std::string::npos; }
+
 void write_file(const fs::path& file, std::string_view text) {
   if (!(std::ofstream(file) << text << std::flush)) {
     throw Error::disclosed(Errc::failed, "cannot write " + file.string());
@@ -160,7 +163,7 @@ asio::awaitable<BuildFolder::Outcome> BuildFolder::cmake(std::vector<std::string
   };
   suggest("CXX", toolchain_.compiler);
   suggest("CMAKE_BUILD_PARALLEL_LEVEL", std::to_string(std::max(1U, std::thread::hardware_concurrency())));
-  if (is_on_path("ninja")) {
+  if (is_on_path("ninja") && !(confuses_ninja(project_.source_dir) && is_on_path("make"))) {
     suggest("CMAKE_GENERATOR", "Ninja");
   }
   outcome.exit = co_await job_->run(std::move(command));
