@@ -119,7 +119,7 @@ Value lower_part(const Value& value, Form form, const Edges& edges) {
     const Live& live = live_in(value);
     return live.resource != nullptr ? reference_to(*live.resource) : lower_output(live, form, edges);
   }
-  const Value lowered = map_children(value, [&](const Value& child) { return lower_part(child, form, edges); });
+  Value lowered = map_children(value, [&](const Value& child) { return lower_part(child, form, edges); });
   if (lowered.is_output() && form == Form::plain) {
     return collapse(lowered.as_output().value, lowered.as_output().secret);
   }

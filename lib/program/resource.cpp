@@ -42,11 +42,11 @@ std::unique_ptr<detail::Lens> lens(const std::shared_ptr<ResourceState>& resourc
   return std::make_unique<ResourceLens<Pick>>(resource, std::move(key), pick);
 }
 
-const std::shared_ptr<ResourceState>& live(const std::shared_ptr<ResourceState>& resource, std::source_location where) {
+ResourceState* live(const std::shared_ptr<ResourceState>& resource, std::source_location where) {
   if (resource == nullptr) {
     throw Error::disclosed(Errc::misuse, "a resource was used after it was moved from", where);
   }
-  return resource;
+  return resource.get();
 }
 
 Value property_of(const ResourceState& resource, const std::string& key) {

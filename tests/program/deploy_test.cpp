@@ -100,8 +100,8 @@ struct Bench {
 
   [[nodiscard]] std::string errors() const { return MockRun{report}.error_text(); }
 
-  asio::cancellation_signal signal;
   asio::io_context io;
+  asio::cancellation_signal signal;
   Runtime runtime{io};
   Engine engine{io, runtime};
   RunReport report;

@@ -201,6 +201,23 @@ TEST_CASE("A function's result is typed, and takes the marks of its arguments") 
   CHECK_THAT(requests[1].routing.provider, Contains("::p::p-id"));
 }
 
+TEST_CASE("A function's result serves wherever an output does") {
+  std::vector<InvokeRequest> requests;
+  const MockRun run = clean_run(
+      [](Context& ctx) -> Output<void> {
+        Returned<int> size = ctx.invoke(lookup, {{"size", 2}}).field<int>("size");
+        ctx.output("input", Input<int>(size));
+        ctx.output("formatted", format("{}", size));
+        ctx.output("secret", secret(size));
+        ctx.output("flattened", ready(0).apply([size](int) { return size; }));
+        const auto [first, second] = co_await all(size, size);
+        ctx.output("sum", first + second + co_await size);
+      },
+      echoing(requests));
+  CHECK(run.outputs ==
+        Map{{"flattened", 2}, {"formatted", "2"}, {"input", 2}, {"secret", Value::secret(2)}, {"sum", 6}});
+}
+
 TEST_CASE("A preview calls no function with an unknown, or with what a resource yet to be made will have") {
   std::vector<InvokeRequest> requests;
   const auto program = [](Context& ctx) -> Output<void> {
