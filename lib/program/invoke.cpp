@@ -51,16 +51,6 @@ Value with_dependencies(InvokeReply reply) {
   return std::move(reply.result);
 }
 
-// A provider's error may quote its arguments.
-Output<InvokeReply> masking_secrets(const Output<InvokeReply>& reply, const InvokeRequest& request) {
-  if (!request.arguments.contains_secrets()) {
-    return reply;
-  }
-  return reply.recover([arguments = request.arguments, where = request.where](const Error& error) {
-    return Error::disclosed(error.code(), mask_secrets(error.what(), arguments), where);
-  });
-}
-
 Output<Value> run(Invocation job) {
   Session& session = *job.session;
   mark_current({.secret = false, .dependencies = job.receiver ? Dependencies(job.receiver->index) : Dependencies()});
@@ -88,12 +78,12 @@ Output<Value> run(Invocation job) {
     reply.unknown = true;
   } else if (job.receiver != nullptr) {
     request.argument_dependencies = job.arguments.property_dependencies(request.arguments, edges);
-    reply = co_await masking_secrets(session.monitor().call(request), request);
+    reply = co_await session.monitor().call(std::move(request));
   } else {
     // Only the engine knows whether a remote component's children exist.
     request.depends_on = urns_of(after);
     request.parent = job.parent != nullptr ? job.parent->reply.urn : Urn();
-    reply = co_await masking_secrets(session.monitor().invoke(request), request);
+    reply = co_await session.monitor().invoke(std::move(request));
   }
   if (reply.result.empty() && (is_unconfigured(job.provider) || is_unconfigured(job.receiver))) {
     reply.unknown = true;
@@ -102,6 +92,10 @@ Output<Value> run(Invocation job) {
   mark_current({.secret = job.from_secret_scope, .dependencies = order});
   if (reply.unknown || (!job.per_value && job.receiver == nullptr)) {
     mark_current(of_arguments);
+  }
+  // The engine sends these even where the leaves have their own, and they would blur them.
+  if (job.per_value) {
+    reply.result_dependencies.clear();
   }
   co_return reply.unknown ? Value::computed() : with_dependencies(std::move(reply));
 }

@@ -12,6 +12,8 @@
 #include <costack/mocks.hpp>
 #include <costack/program/deploy.hpp>
 
+#include "value/secret_filter.hpp"
+
 namespace costack {
 namespace {
 
@@ -118,7 +120,12 @@ class MockMonitor final : public Monitor {
       throw Error::disclosed(Errc::not_found, fmt::format("nothing mocks {}: set Mocks::{}", request.token, name),
                              request.where);
     }
-    return {.result = mock(request)};
+    try {
+      return {.result = mock(request)};
+    } catch (...) {
+      const Error error = Error::from_current_exception(request.where);
+      throw Error::disclosed(error.code(), SecretFilter(request.arguments)(error.what()), error.where());
+    }
   }
 
   // An engine gives the marks of all arguments to a result that has none of its own.

@@ -1,7 +1,6 @@
 #include "program/secret_guard.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include <costack/program/detail/live.hpp>
 #include <costack/value/rewrite.hpp>
@@ -45,44 +44,6 @@ bool SecretGuard::exposes(std::string_view text) const {
              return clear.first <= secret.first && secret.second <= clear.second;
            });
   });
-}
-
-std::string mask_secrets(std::string_view text, const Value& value) {
-  class Masker final : public TextSink {
-   public:
-    explicit Masker(std::string_view whole) : hidden(whole.size()), whole_(whole) {}
-    void add(long long number) override { add(std::to_string(number)); }
-    // Line by line, since a message may quote part of a key or a file.
-    void add(std::string_view secret) override {
-      for (const auto range : std::views::split(secret, '\n')) {
-        const std::string_view line(range.begin(), range.end());
-        for (auto at = whole_.find(line); !line.empty() && at != std::string_view::npos;
-             at = whole_.find(line, at + 1)) {
-          std::fill_n(hidden.begin() + static_cast<std::ptrdiff_t>(at), line.size(), true);
-        }
-      }
-    }
-    std::vector<bool> hidden;
-
-   private:
-    std::string_view whole_;
-  } masker(text);
-
-  walk(value, [&masker](const Value& part) {
-    if (part.is_concealed()) {
-      TextOf<Value>::collect(part, masker);
-    }
-    return !part.is_concealed() && part.contains_secrets();
-  });
-  std::string masked;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (!masker.hidden[at]) {
-      masked += text[at];
-    } else if (at == 0 || !masker.hidden[at - 1]) {
-      masked += "[secret]";
-    }
-  }
-  return masked;
 }
 
 void TextOf<Value>::collect(const Value& value, TextSink& sink) {

@@ -11,7 +11,6 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include <costack/async/detail/node.hpp>
-#include <costack/value/value.hpp>
 
 namespace costack::detail {
 
@@ -41,8 +40,5 @@ struct SecretGuard {
   TextSet secrets;
   TextSet cleared;
 };
-
-/// `text` with "[secret]" in place of each string or number that is secret in `value`.
-[[nodiscard]] std::string mask_secrets(std::string_view text, const Value& value);
 
 }  // namespace costack::detail

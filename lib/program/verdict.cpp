@@ -7,6 +7,19 @@
 #include <fmt/core.h>
 
 namespace costack::detail {
+namespace {
+
+// When an engine goes away, each request in flight fails for that one reason.
+void collapse_lost_engine(std::vector<Error>& errors) {
+  bool seen = false;
+  const std::size_t more = std::erase_if(
+      errors, [&seen](const Error& error) { return error.code() == Errc::unavailable && std::exchange(seen, true); });
+  if (more != 0) {
+    errors.push_back(Error::disclosed(Errc::unavailable, fmt::format("{} more requests got no answer", more), {}));
+  }
+}
+
+}  // namespace
 
 std::vector<Error> with_condemnations(Session& session, std::vector<Error> unhandled) {
   std::ranges::move(session.take_condemnations(), std::back_inserter(unhandled));
@@ -24,7 +37,9 @@ RunReport judge(Session& session, std::vector<Error> unhandled) {
   // The program may have handled these errors, but the engine never heard of what they stopped.
   const auto require = [&](const Node& work, const auto& what) {
     if (work.end() == End::failed && is_new(work.error())) {
-      report.errors.push_back(work.error().disclosed_context(fmt::format("cannot register {}", what()), {}));
+      const Error& cause = work.error();
+      const std::string context = fmt::format("cannot register {}", what());
+      report.errors.push_back(cause.message().starts_with(context) ? cause : cause.disclosed_context(context, {}));
     } else if (work.end() == End::unknown || work.end() == End::pending) {
       report.errors.push_back(Error::disclosed(Errc::unclean, fmt::format("no answer came for {}", what()), {}));
     }
@@ -41,6 +56,8 @@ RunReport judge(Session& session, std::vector<Error> unhandled) {
   for (const auto& [name, value] : session.stack_outputs) {
     require(Access::node(value), [&name] { return "the stack output " + Value(name).to_string(); });
   }
+
+  collapse_lost_engine(report.errors);
 
   const bool explained = !report.errors.empty();
   std::set<std::string> places;

@@ -24,7 +24,7 @@ target_include_directories(costack_pulumi_wire SYSTEM PUBLIC
 target_link_libraries(costack_pulumi_wire PUBLIC costack_rpc costack_value "${COSTACK_PROTOBUF_LITE_LIBRARY}")
 
 costack_library(pulumi
-  call_window.cpp handshake.cpp monitor_client.cpp monitor_messages.cpp run.cpp secret_filter.cpp settings.cpp)
+  call_window.cpp handshake.cpp monitor_client.cpp monitor_messages.cpp run.cpp settings.cpp)
 target_link_libraries(costack_pulumi PUBLIC costack_program costack_pulumi_wire)
 
 costack_library(pulumi_host

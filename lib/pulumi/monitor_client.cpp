@@ -13,8 +13,8 @@
 #include "pulumi/handshake.hpp"
 #include "pulumi/methods.hpp"
 #include "pulumi/monitor_messages.hpp"
-#include "pulumi/secret_filter.hpp"
 #include "pulumi/wire_text.hpp"
+#include "value/secret_filter.hpp"
 #include "value/text.hpp"
 
 namespace costack::pulumi {

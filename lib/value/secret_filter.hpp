@@ -5,7 +5,7 @@
 
 #include <costack/value/value.hpp>
 
-namespace costack::pulumi {
+namespace costack {
 
 /// The secrets of one request. An engine or provider that refuses it may quote them.
 class SecretFilter {
@@ -21,4 +21,4 @@ class SecretFilter {
   std::vector<Value> holders_;
 };
 
-}  // namespace costack::pulumi
+}  // namespace costack

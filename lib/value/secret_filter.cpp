@@ -1,11 +1,11 @@
-#include "pulumi/secret_filter.hpp"
+#include "value/secret_filter.hpp"
 
 #include <algorithm>
 #include <string_view>
 
 #include <costack/value/rewrite.hpp>
 
-namespace costack::pulumi {
+namespace costack {
 namespace {
 
 constexpr std::size_t shortest_quotation = 3;
@@ -91,4 +91,4 @@ std::string SecretFilter::operator()(const std::string& message) const {
   return quotations.masked();
 }
 
-}  // namespace costack::pulumi
+}  // namespace costack
