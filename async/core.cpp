@@ -140,26 +140,36 @@ bool Core::work(std::size_t budget) noexcept {
   for (std::size_t left = budget; left != 0 && arrived_head_ != nullptr; --left) {
     std::exchange(arrived_head_, arrived_head_->next)->arrive();
   }
-  for (std::size_t left = budget; left != 0 && !settled.empty(); --left) {
+  for (std::size_t left = budget; left != 0 && !settled.empty();) {
     Node& node = settled.front();
+    // In a wide graph a node wakes one waiter and goes round, while its next waiter is fetched.
     const bool wide = settled.is_long();
     if (wide) {
       settled.prefetch();
     }
-    if (Waiter* waiter = node.waiters) {
-      unlink(*waiter);
-      waiter->wake(node);
-    }
+    do {
+      wake_first(node);
+      --left;
+    } while (!wide && left != 0 && node.waiters != nullptr);
     if (node.waiters == nullptr) {
       settled.pop();
       node.release();
     } else if (wide) {
-      // Its next waiter is fetched while the node goes round.
       settled.pop();
       settled.push(node);
     }
   }
   return arrived_head_ != nullptr || !settled.empty();
+}
+
+inline void Core::wake_first(Node& node) noexcept {
+  Waiter* const waiter = node.waiters;
+  if (waiter == nullptr) [[unlikely]] {
+    return;
+  }
+  node.waiters = waiter->next;
+  waiter->previous = nullptr;
+  waiter->wake(node);
 }
 
 void Core::take_turn() noexcept {

@@ -53,19 +53,9 @@ class alignas(64) Core {
   [[nodiscard]] std::unique_lock<std::recursive_mutex> pause() { return std::unique_lock(turn_mutex_); }
 
   // The rest is for use in a turn.
-  /// Adds `waiter` to a pending node's list. It reads no other waiter, which in a large graph would miss the cache.
-  static void append(Node& source, Waiter& waiter) noexcept {
-    waiter.source = &source;
-    waiter.next = nullptr;
-    Waiter* const last = std::exchange(source.last_waiter, &waiter);
-    const bool first = source.waiters == nullptr;
-    waiter.previous = first ? &waiter : last;
-    *(first ? &source.waiters : &last->next) = &waiter;
-  }
-
-  /// The same, for a node that may be external.
+  /// Adds a waiter to a pending node, which may be external.
   void link(Node& source, Waiter& waiter) noexcept {
-    append(source, waiter);
+    source.append(waiter);
     if (source.waiters == &waiter && source.has(Node::unbound)) {
       begin_wait(*source.external());
     }
@@ -107,6 +97,7 @@ class alignas(64) Core {
   void append_arrived(Waiter& earliest, Waiter& latest) noexcept;
   /// Gives true if work is left.
   bool work(std::size_t budget) noexcept;
+  static void wake_first(Node& node) noexcept;
   void finish_closing() noexcept;
 
   Waiter* arrived_head_ = nullptr;

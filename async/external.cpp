@@ -117,8 +117,8 @@ void External::complete() noexcept {
       break;
     case Delivery::broken:
       // Held but not listed: it is an error of the run only once something has waited for it.
-      node.failure = Failure::make(
-          Error::disclosed(Errc::broken_promise, fmt::format("a promise was dropped unresolved: the {}", describe()), {}));
+      node.failure = Failure::make(Error::disclosed(
+          Errc::broken_promise, fmt::format("a promise was dropped unresolved: the {}", describe()), {}));
       node.failure->retain();
       node.set(Node::holds_failure);
       break;

@@ -9,6 +9,10 @@ namespace costack::detail {
 void JoinLink::prefetch() const noexcept {
   __builtin_prefetch(join);
   __builtin_prefetch(&join->where);
+  // The callback that reads a join is usually made straight after it.
+  for (const std::size_t offset : {64, 128, 192}) {
+    __builtin_prefetch(reinterpret_cast<const char*>(this) + offset);
+  }
 }
 
 void JoinLink::spoil(Node& settled) noexcept {

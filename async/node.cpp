@@ -21,21 +21,6 @@ End end_held(const Node& node) noexcept {
   return node.has(Node::holds_value) ? End::value : End::unknown;
 }
 
-[[gnu::noinline]] void wait_with_care(Node& self, Node& pending, Waiter& waiter) noexcept {
-  self.core->link(pending, waiter);
-  // Only a node that is waited for can close a cycle, and only by a wait for one that waits.
-  if (self.waiters != nullptr && !pending.has(Node::unbound)) {
-    break_any_cycle(self, pending);
-  }
-}
-
-void wait_for(Node& self, Node& pending, Waiter& waiter) noexcept {
-  if (self.waiters != nullptr || pending.has(Node::unbound) || &self == &pending) [[unlikely]] {
-    return wait_with_care(self, pending, waiter);
-  }
-  Core::append(pending, waiter);
-}
-
 [[gnu::noinline]] void deallocate_from_afar(Core* core, Block block) noexcept {
   if (block.size_class == 0) {
     ::operator delete(block.memory);
@@ -116,6 +101,17 @@ void Node::arrive() noexcept {
   watch(*first, *this);
 }
 
+void Node::watch_with_care(Node& other, Waiter& waiter) noexcept {
+  if (other.end() != End::pending) {
+    return waiter.wake(other);
+  }
+  core->link(other, waiter);
+  // Only a node that is waited for can close a cycle, and only by a wait for one that waits.
+  if (waiters != nullptr && !other.has(unbound)) {
+    break_any_cycle(*this, other);
+  }
+}
+
 void Node::wake(Node& /*settled*/) noexcept { settle(); }
 
 void Node::prefetch() const noexcept {
@@ -126,14 +122,6 @@ void Node::prefetch() const noexcept {
 void Node::start_ended() noexcept {
   references_.store(1, std::memory_order_relaxed);
   end_.store(end_held(*this), std::memory_order_release);
-}
-
-void Node::watch(Node& other, Waiter& waiter) noexcept {
-  if (other.end() == End::pending) {
-    wait_for(*this, other, waiter);
-  } else {
-    waiter.wake(other);
-  }
 }
 
 [[gnu::noinline]] void Node::absorb_marks(Node& settled) noexcept {
@@ -189,6 +177,23 @@ void Node::settle() noexcept {
   publish();
 }
 
+// What it wakes may end another join in turn only through the queue, so the stack stays flat.
+void Node::settle_join() noexcept {
+  Waiter* const waiter = waiters;
+  if (waiter == nullptr || waiter->next != nullptr || thread_state.closed || thread_state.current != nullptr ||
+      thread_state.handing_over) {
+    return settle();
+  }
+  --core->pending;
+  end_.store(end_held(*this), std::memory_order_release);
+  waiters = nullptr;
+  waiter->previous = nullptr;
+  thread_state.handing_over = true;
+  waiter->wake(*this);
+  thread_state.handing_over = false;
+  release();
+}
+
 [[gnu::noinline]] void Node::settle_with_care() noexcept {
   if (core->closed) {
     hold(core->closing_failure());
@@ -228,7 +233,7 @@ void declassify(Node& node) noexcept {
 void suspend_coroutine(Node& self, std::coroutine_handle<> frame, Node& awaited) noexcept {
   if (awaited.end() == End::pending) {
     self.leave();
-    wait_for(self, awaited, self);
+    self.watch(awaited, self);
   } else {
     static_cast<void>(self.accept(awaited));
     frame.destroy();

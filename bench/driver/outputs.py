@@ -12,7 +12,7 @@ from process import MEMORY_LIMIT, OverLimit, Run, repeat, run
 from report import SUBJECT, Figure, Row, verdict
 
 SMALL, LARGE = 1_000, 1_000_000
-PEER_TIME_LIMIT, OUR_TIME_LIMIT = 20, 120
+PEER_TIME_LIMIT, OUR_TIME_LIMIT = 40, 120
 MODULUS = 1_000_003
 TIME, BYTES = "ns/node", "bytes/node"
 

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-MEMORY_LIMIT = 8e9
+MEMORY_LIMIT = 0.7 * os.sysconf("SC_PHYS_PAGES") * resource.getpagesize()
 
 
 class OverLimit(Exception):
@@ -46,7 +46,7 @@ def run(command: list[str], time_limit: float, environment: dict[str, str] | Non
         try:
             while not select.select([exited], [], [], 0.25)[0]:
                 if time.monotonic() - start > time_limit or resident_bytes_of_children(process.pid) > MEMORY_LIMIT:
-                    raise OverLimit(f"{shlex.join(command)} passed {time_limit} s or {MEMORY_LIMIT / 1e9:g} GB")
+                    raise OverLimit(f"{shlex.join(command)} passed {time_limit} s or {MEMORY_LIMIT / 1e9:.0f} GB")
         finally:
             os.close(exited)
             os.killpg(process.pid, signal.SIGKILL)

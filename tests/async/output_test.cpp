@@ -1,5 +1,6 @@
 // Ends, marks, secrecy and errors.
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <memory>
@@ -71,6 +72,26 @@ TEST_CASE_METHOD(Harness, "waiters share one value and wake in arrival order") {
   drain();
   CHECK(order == expected);
   CHECK(seen == std::vector(3000, &get(input.output()).value()));
+}
+
+TEST_CASE_METHOD(Harness, "each output keeps its waiters' order when thousands end at once") {
+  constexpr std::size_t width = 5000;
+  std::vector<Ids> orders(width);
+  rt->spawn([&] {
+    std::vector<Promise<int>> inputs(width);
+    for (DependencyId turn = 0; turn < 4; ++turn) {
+      for (std::size_t index = 0; index < width; ++index) {
+        const Output<int> input = inputs[index].output();
+        const auto note = [&orders, index, turn](int /*value*/) { orders[index].push_back(turn); };
+        turn % 2 == 0 ? input.apply(note) : all(input).apply(note);
+      }
+    }
+    for (const Promise<int>& input : inputs) {
+      input.resolve(1);
+    }
+  });
+  drain();
+  CHECK(std::ranges::count(orders, Ids{0, 1, 2, 3}) == width);
 }
 
 TEST_CASE_METHOD(Harness, "without a value a coroutine ends at its wait, and nothing is thrown") {

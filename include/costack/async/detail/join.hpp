@@ -160,7 +160,7 @@ class TupleJoin<T, std::index_sequence<Index...>, Parts...> final : public JoinN
         this->emplace(slot<Index, Parts>().take()...);
       }
     });
-    this->settle();
+    this->settle_join();
   }
 
  private:
@@ -230,7 +230,7 @@ class RangeJoin final : public JoinNode<T> {
       this->emplace(std::move(whole));
     });
     Slots().swap(slots_);
-    this->settle();
+    this->settle_join();
   }
 
  private:

@@ -29,6 +29,7 @@ struct ThreadState {
   Pool* pool = nullptr;  // This and the next two are the core's, kept here for inline code.
   std::size_t* pending = nullptr;
   bool closed = false;
+  bool handing_over = false;  // A join is waking its waiter.
   // Nodes hold values, which may hold outputs: past a depth, they die from a list and not by recursion.
   unsigned dying_depth = 0;
   Node* dying = nullptr;
@@ -163,7 +164,21 @@ class Node : public Waiter {
   /// Ends a node that nothing else has seen yet. Safe on any thread.
   void start_ended() noexcept;
   /// Has `waiter` woken when `other` has ended: at once if it has. A wait that closes a cycle fails.
-  void watch(Node& other, Waiter& waiter) noexcept;
+  void watch(Node& other, Waiter& waiter) noexcept {
+    if (other.end() != End::pending || other.has(unbound) || waiters != nullptr || &other == this) {
+      return watch_with_care(other, waiter);
+    }
+    other.append(waiter);
+  }
+  /// Adds a waiter. It reads no other, which in a large graph would miss the cache.
+  void append(Waiter& waiter) noexcept {
+    waiter.source = this;
+    waiter.next = nullptr;
+    Waiter* const last = std::exchange(last_waiter, &waiter);
+    __builtin_prefetch(last, 1);  // A store waits its turn to miss the cache; this does not.
+    waiter.previous = waiters == nullptr ? &waiter : last;
+    *(waiters == nullptr ? &waiters : &last->next) = &waiter;
+  }
 
   /// Adds the marks of a node that has ended.
   void absorb(Node& settled) noexcept {
@@ -195,6 +210,8 @@ class Node : public Waiter {
   [[nodiscard]] bool follow() noexcept;
   /// Ends with the failure or the value held, or else unknown. This may free the node.
   void settle() noexcept;
+  /// The same for a join, which wakes a lone callback at once, while both are in the cache.
+  void settle_join() noexcept;
 
   void wake(Node& settled) noexcept override;
   void arrive() noexcept override;
@@ -210,6 +227,7 @@ class Node : public Waiter {
   void destroy() noexcept;
   void drop_failure() noexcept;
   void start_from_afar(Node& first) noexcept;
+  void watch_with_care(Node& other, Waiter& waiter) noexcept;
   void settle_with_care() noexcept;
   void publish() noexcept;
   void inherit_dependencies(const Node& starter) noexcept;
