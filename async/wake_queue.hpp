@@ -29,8 +29,10 @@ class WakeQueue {
     __builtin_prefetch(&at(12).waiters);
     __builtin_prefetch(&at(12).where + 1);
     __builtin_prefetch(&at(12));
-    __builtin_prefetch(at(8).waiters);
-    __builtin_prefetch(at(8).waiters + 1);
+    if (const Waiter* waiter = at(8).waiters) {
+      __builtin_prefetch(waiter);
+      __builtin_prefetch(&waiter->source + 1);
+    }
     if (const Waiter* waiter = at(4).waiters) {
       waiter->prefetch();
     }
