@@ -19,6 +19,7 @@ struct ClientStream final : Stream {
   std::optional<std::string> reply;
   std::optional<Code> code;
   std::string explanation;
+  std::string details;
 };
 
 ClientStream& call_of(Stream& stream) { return static_cast<ClientStream&>(stream); }
@@ -81,6 +82,8 @@ class ClientConnection final : public Connection {
       call.code = parse_code(value);
     } else if (name == "grpc-message") {
       call.explanation = percent_decode(value);
+    } else if (name == "grpc-status-details-bin") {
+      call.details = value;
     } else if (name == ":status" && value != "200") {
       call.explanation = "the server answered with HTTP status " + std::string(value);
     }
@@ -122,7 +125,7 @@ class ClientConnection final : public Connection {
 
   static Status outcome(const ClientStream& call, const Status& reading) {
     if (call.code ? *call.code != Code::ok : !call.explanation.empty()) {
-      return {call.code.value_or(Code::unknown), call.explanation};
+      return {call.code.value_or(Code::unknown), call.explanation, call.details};
     }
     if (!reading.ok()) {
       return reading;

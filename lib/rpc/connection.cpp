@@ -176,6 +176,8 @@ struct Connection::Callbacks {
       // Pulumi probes a plugin with an empty path, which HTTP forbids.
       nghttp2_option_set_no_http_messaging(options, 1);
       nghttp2_option_set_no_closed_streams(options, 1);
+      // The details of a status can hold the whole state of a resource.
+      nghttp2_option_set_max_send_header_block_length(options, max_message_size);
       // Until the server has stated its limit, more than one call could be refused.
       nghttp2_option_set_peer_max_concurrent_streams(options, 1);
       failure = (self.role_ == Role::client ? nghttp2_session_client_new2 : nghttp2_session_server_new2)(

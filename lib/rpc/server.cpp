@@ -120,8 +120,9 @@ class ServerConnection final : public Connection {
     const std::string code = std::to_string(static_cast<int>(call.status.code));
     const std::string text = percent_encode(std::string_view(call.status.message).substr(0, max_explanation_size));
     const std::array headers{header(":status", "200"), header("content-type", "application/grpc"),
-                             header("grpc-status", code), header("grpc-message", text)};
-    const std::size_t count = headers.size() - (text.empty() ? 1 : 0);
+                             header("grpc-status", code), header("grpc-message", text),
+                             header("grpc-status-details-bin", call.status.details)};
+    const std::size_t count = headers.size() - (call.status.details.empty() ? (text.empty() ? 2 : 1) : 0);
     if (call.responding) {
       nghttp2_submit_trailer(session(), call.id, &headers[2], count - 2);
     } else {

@@ -34,6 +34,7 @@ enum class Code {
 struct Status {
   Code code = Code::ok;
   std::string message{};
+  std::string details{};  ///< As on the wire: a `google.rpc.Status` in base64, or nothing.
 
   [[nodiscard]] bool ok() const noexcept { return code == Code::ok; }
   friend bool operator==(const Status&, const Status&) = default;

@@ -162,7 +162,7 @@ TEST_CASE_METHOD(Pair, "a stream delivers its messages in order, then its status
   run_until(io, [&] { return received.messages.size() == 1; });
   held[0].write("");
   held[0].write("three");
-  const Status status = GENERATE(Status{}, Status{Code::aborted, "100% é\nbroken"});
+  const Status status = GENERATE(Status{}, Status{Code::aborted, "100% é\nbroken"}, Status{Code::aborted, "", "CAo"});
   held[0].finish(status);
   held[0].write("too late");
   CHECK(received.wait(io) == status);
