@@ -1,5 +1,6 @@
-costack_library(costack run.cpp)
-target_link_libraries(costack_costack PUBLIC costack_program PRIVATE costack_pulumi)
+costack_library(costack run.cpp serve.cpp tofu_package.cpp)
+target_compile_definitions(costack_costack PRIVATE COSTACK_VERSION="${costack_VERSION}")
+target_link_libraries(costack_costack PUBLIC costack_program costack_provider PRIVATE costack_pulumi costack_pulumi_plugin)
 
 costack_executable(pulumi-language-cpp language_host_main.cpp)
 target_compile_definitions(pulumi-language-cpp PRIVATE COSTACK_COMPILER="${CMAKE_CXX_COMPILER}")

@@ -4,8 +4,7 @@ find_path(COSTACK_PROTOBUF_INCLUDE_DIR google/protobuf/message_lite.h REQUIRED)
 find_library(COSTACK_PROTOBUF_LITE_LIBRARY NAMES libprotobuf-lite.a protobuf-lite REQUIRED)
 
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
-set(generated_sources "")
-foreach(name IN ITEMS monitor language)
+foreach(name IN ITEMS monitor language provider)
   set(stem "${generated}/pulumi/proto/${name}")
   add_custom_command(
     OUTPUT "${stem}.pb.cc" "${stem}.pb.h"
@@ -14,11 +13,11 @@ foreach(name IN ITEMS monitor language)
             pulumi/proto/${name}.proto
     DEPENDS proto/${name}.proto
     VERBATIM)
-  list(APPEND generated_sources "${stem}.pb.cc")
+  set(${name}_messages "${stem}.pb.cc")
+  set_source_files_properties("${stem}.pb.cc" PROPERTIES COMPILE_OPTIONS -w)
 endforeach()
-set_source_files_properties(${generated_sources} PROPERTIES COMPILE_OPTIONS -w)
 
-costack_library(pulumi_wire wire_decode.cpp wire_encode.cpp wire_text.cpp ${generated_sources})
+costack_library(pulumi_wire wire_decode.cpp wire_encode.cpp wire_text.cpp "${monitor_messages}" "${language_messages}")
 target_include_directories(costack_pulumi_wire SYSTEM PUBLIC
                            "$<BUILD_INTERFACE:${generated}>" "$<BUILD_INTERFACE:${COSTACK_PROTOBUF_INCLUDE_DIR}>")
 target_link_libraries(costack_pulumi_wire PUBLIC costack_rpc costack_value "${COSTACK_PROTOBUF_LITE_LIBRARY}")
@@ -31,3 +30,8 @@ costack_library(pulumi_host
   host/build_folder.cpp host/codemodel.cpp host/job.cpp host/language_host.cpp host/launch.cpp host/project.cpp)
 target_compile_definitions(costack_pulumi_host PUBLIC COSTACK_VERSION="${costack_VERSION}")
 target_link_libraries(costack_pulumi_host PUBLIC costack_provider costack_pulumi_wire)
+
+costack_library(pulumi_plugin
+  plugin/client.cpp plugin/client_messages.cpp plugin/find.cpp plugin/plugin_process.cpp plugin/protocol.cpp
+  plugin/secrecy.cpp plugin/server.cpp plugin/service.cpp plugin/stored_object.cpp "${provider_messages}")
+target_link_libraries(costack_pulumi_plugin PUBLIC costack_provider costack_pulumi)

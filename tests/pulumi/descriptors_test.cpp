@@ -76,11 +76,11 @@ void compare(const pb::Descriptor& ours, const pb::Descriptor& theirs) {
 TEST_CASE("every message agrees with Pulumi's own descriptors") {
   const Descriptors theirs(COSTACK_PEERS_DIR "/pulumi.descriptors");
   const Descriptors ours(OWN_DESCRIPTORS);
-  REQUIRE(ours.set.file_size() == 2);
+  REQUIRE(ours.set.file_size() == 3);
   for (const pb::FileDescriptorProto& file : ours.set.file()) {
     for (const pb::DescriptorProto& message : file.message_type()) {
-      // The entries of maps are compared where they are used.
-      if (!message.name().ends_with("Entry")) {
+      // The entries of maps are compared where they are used, and the status is gRPC's.
+      if (!message.name().ends_with("Entry") && message.name() != "RpcStatus") {
         INFO(message.name());
         const pb::Descriptor* other = theirs->FindMessageTypeByName("pulumirpc." + message.name());
         REQUIRE(other != nullptr);

@@ -1,0 +1,48 @@
+#include <cstdio>
+#include <string_view>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <costack/serve.hpp>
+
+#include "pulumi/plugin/server.hpp"
+
+namespace costack {
+
+int serve(int argc, char** argv, const ProviderFactory& factory, std::string version) {
+  const std::string_view name = argc > 0 ? argv[0] : "This";
+  // The engine's address follows its flags for logging and tracing, which mean nothing here.
+  const std::string last = argc > 1 ? argv[argc - 1] : "";
+  if (last == "--version" && !version.empty()) {
+    fmt::print("{}\n", version);
+    return 0;
+  }
+  if (last.empty() || last.starts_with('-')) {
+    fmt::print(stderr, "{} is a resource plugin, which Pulumi starts.\nPut it on PATH, and run `pulumi up`.\n", name);
+    return 2;
+  }
+  try {
+    pulumi::serve_provider(factory, std::move(version), last, [](std::uint16_t port) {
+      fmt::print("{}\n", port);
+      std::fflush(stdout);
+    });
+    return 0;
+  } catch (...) {
+    fmt::print(stderr, "{}: {}\n", name, Error::from_current_exception({}).what());
+    return 1;
+  }
+}
+
+int serve(int argc, char** argv, std::shared_ptr<Provider> provider, std::string version) {
+  const auto give = [&provider](boost::asio::any_io_executor /*executor*/,
+                                std::optional<Parameterization> parameterization) -> Output<std::shared_ptr<Provider>> {
+    if (parameterization) {
+      co_return Error::disclosed(Errc::unsupported, "this plugin takes no parameterization");
+    }
+    co_return provider;
+  };
+  return serve(argc, argv, give, std::move(version));
+}
+
+}  // namespace costack

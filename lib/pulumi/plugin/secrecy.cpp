@@ -1,0 +1,28 @@
+#include "pulumi/plugin/secrecy.hpp"
+
+#include <utility>
+
+namespace costack::pulumi {
+
+Map with_secrets_of(const Map& source, Map outputs) {
+  for (const auto& [key, marked] : source) {
+    const Value* output = marked.contains_secrets() ? outputs.find(key) : nullptr;
+    if (output == nullptr || output->is_null() || output->is_concealed() || *output == marked) {
+      continue;
+    }
+    outputs.set(key, marked.is_object() && output->is_object()
+                         ? Value(with_secrets_of(marked.as_object(), output->as_object()))
+                         : Value::secret(*output));
+  }
+  return outputs;
+}
+
+Map all_secret(Map properties) {
+  Map::Entries entries = std::move(properties).take();
+  for (auto& [key, value] : entries) {
+    value = Value::secret(std::move(value));
+  }
+  return Map(std::move(entries));
+}
+
+}  // namespace costack::pulumi
