@@ -1,0 +1,20 @@
+#include "tofu/redact.hpp"
+
+#include <sstream>
+
+#include "pulumi/secret_filter.hpp"
+#include "value/text.hpp"
+
+namespace costack::tofu {
+
+std::string redact(const std::string& text, const Value& secrets) {
+  std::istringstream lines(pulumi::SecretFilter(Map{{"", secrets}})(text));
+  std::string safe;
+  for (std::string line; std::getline(lines, line);) {
+    safe += safe.empty() ? "" : "\n";
+    detail::append_printable(safe, line);
+  }
+  return safe;
+}
+
+}  // namespace costack::tofu
