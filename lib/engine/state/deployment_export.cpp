@@ -176,7 +176,7 @@ class Exporter {
     require(options_.passphrase.has_value(), "a secret needs a passphrase, for Pulumi to keep it under");
     const Step step(place_, wrapped);
     const std::size_t around = secret_nesting_++;
-    const Value contents = convert(wrapped.as_secret());
+    Value contents = convert(wrapped.as_secret());
     --secret_nesting_;
     if (around >= max_secret_nesting) {
       return contents;

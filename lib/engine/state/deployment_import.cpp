@@ -56,7 +56,7 @@ class Importer {
   explicit Importer(std::optional<std::string> passphrase) : passphrase_(std::move(passphrase)) {}
 
   Snapshot document(const Value& json) {
-    const Map& root = expect(json, Kind::object).as_object();
+    const Map& root = object_in(json);
     const auto version = field<double>(root, "version");
     if ((version != 3 && version != 4) || !root.contains("deployment") || root.at("deployment").is_null()) {
       throw place_.error(Errc::unsupported, "expected a deployment of version 3 or 4, from `pulumi stack export`");
@@ -76,11 +76,15 @@ class Importer {
     }
   }
 
-  const Value& expect(const Value& json, Kind kind) const {
+  void expect(const Value& json, Kind kind) const {
     if (json.kind() != kind) {
       throw place_.mismatch(kind, json);
     }
-    return json;
+  }
+
+  const Map& object_in(const Value& json) const {
+    expect(json, Kind::object);
+    return json.as_object();
   }
 
   // Go writes an empty list or map as null, or leaves it out.
@@ -101,7 +105,7 @@ class Importer {
   }
 
   void read(const Value& json, Snapshot& snapshot) {
-    Map body = expect(json, Kind::object).as_object();
+    Map body = object_in(json);
     secrets_provider_ = field<Map>(body, "secrets_providers");
     snapshot.entries = field<std::vector<Entry>>(body, "resources");
     snapshot.in_flight = field<std::vector<Operation>>(body, "pending_operations");
@@ -123,7 +127,7 @@ class Importer {
   }
 
   void read(const Value& json, Operation& operation) {
-    const Map& object = expect(json, Kind::object).as_object();
+    const Map& object = object_in(json);
     operation = {.id = ++last_id_, .resource = field<ResourceRecord>(object, "resource")};
     require(!operation.resource.urn.empty(), "an operation needs a resource");
     const auto type = field<std::string>(object, "type");
@@ -134,7 +138,7 @@ class Importer {
   }
 
   void read(const Value& json, ResourceRecord& resource) {
-    Map object = expect(json, Kind::object).as_object();
+    Map object = object_in(json);
     for_each_field(resource, [&]<class T>(RecordField known, T& member) {
       if (!known.pulumi_name.empty()) {
         member = field<T>(object, known.pulumi_name);
@@ -166,7 +170,7 @@ class Importer {
     // The outputs that Pulumi would have rounded, each as exact JSON.
     for (const std::string& text : field<std::vector<std::string>>(own, "withheld")) {
       const Value json = parse_json(text).value();
-      const Map& entry = expect(json, Kind::object).as_object();
+      const Map& entry = object_in(json);
       require(entry.contains("value"), "a withheld output has no value");
       const Value& value = entry.at("value");
       resource.outputs.set(field<std::string>(entry, "key"),
@@ -288,16 +292,23 @@ class Importer {
     return std::move(*decoded);
   }
 
-  void read(const Value& json, bool& flag) const { flag = expect(json, Kind::boolean).as_bool(); }
-  void read(const Value& json, std::string& text) const { text = expect(json, Kind::string).as_string(); }
-  void read(const Value& json, Urn& urn) const { urn = Urn(expect(json, Kind::string).as_string()); }
+  void read(const Value& json, bool& flag) const {
+    expect(json, Kind::boolean);
+    flag = json.as_bool();
+  }
+  void read(const Value& json, std::string& text) const {
+    expect(json, Kind::string);
+    text = json.as_string();
+  }
+  void read(const Value& json, Urn& urn) { urn = Urn(as<std::string>(json)); }
   // Go prints the shortest digits that read back as its double: 2^60 is 1152921504606847000.
   void read(const Value& json, double& real) const {
-    real = expect(json, Kind::number).as_number().nearest_double();
+    expect(json, Kind::number);
+    real = json.as_number().nearest_double();
     require(std::isfinite(real), "the number is too large for a double");
   }
   void read(const Value& json, TimeLimits& limits) {
-    const Map& object = expect(json, Kind::object).as_object();
+    const Map& object = object_in(json);
     for_each_limit(limits, [&](const char* name, double& seconds) { seconds = field<double>(object, name); });
   }
   void read(const Value& json, AssetOrArchive& member) {
@@ -318,7 +329,8 @@ class Importer {
   }
   template <class T>
   void read(const Value& json, std::vector<T>& items) {
-    for (const Value& item : expect(json, Kind::array).as_array()) {
+    expect(json, Kind::array);
+    for (const Value& item : json.as_array()) {
       const Step step(place_, {}, items.size());
       items.push_back(as<T>(item));
     }
@@ -327,7 +339,7 @@ class Importer {
   template <class T>
   std::vector<std::pair<std::string, T>> members(const Value& json) {
     std::vector<std::pair<std::string, T>> entries;
-    for (const auto& [key, item] : expect(json, Kind::object).as_object()) {
+    for (const auto& [key, item] : object_in(json)) {
       const Step step(place_, {}, std::string_view(key));
       entries.emplace_back(key, as<T>(item));
     }
