@@ -248,7 +248,8 @@ TEST_CASE_METHOD(Probe, "an ephemeral resource is opened, renewed and closed") {
   const OpenReply opened = ask(&Provider::open_ephemeral, {token, {{"name", "db"}}});
   CHECK(at(opened.result, "key") == Value::secret("key of db"));
   CHECK(opened.lease.value().renew_at == std::chrono::system_clock::from_time_t(4'000'000'000));
-  CHECK_THAT(refusal(&Provider::close_ephemeral, *opened.lease).what(), Contains("Not renewed: The lease with the [secret]"));
+  CHECK_THAT(refusal(&Provider::close_ephemeral, *opened.lease).what(),
+             Contains("Not renewed: The lease with the [secret]"));
   const Lease renewed = ask(&Provider::renew_ephemeral, *opened.lease);
   CHECK_FALSE(renewed.renew_at);
   CHECK_NOTHROW(ask(&Provider::close_ephemeral, renewed));
@@ -301,6 +302,7 @@ TEST_CASE_METHOD(Probe, "runtimes on other threads share one process") {
   std::atomic<int> right = 0;
   std::atomic<int> finished = 0;
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int number = 0; number < 4; ++number) {
     threads.emplace_back([&, number] {
       asio::io_context own;
