@@ -5,3 +5,7 @@ target_link_libraries(costack_costack PUBLIC costack_program costack_provider PR
 costack_executable(pulumi-language-cpp language_host_main.cpp)
 target_compile_definitions(pulumi-language-cpp PRIVATE COSTACK_COMPILER="${CMAKE_CXX_COMPILER}")
 target_link_libraries(pulumi-language-cpp PRIVATE costack_pulumi_host)
+
+costack_executable(pulumi-resource-costack tofu_plugin_main.cpp)
+target_compile_definitions(pulumi-resource-costack PRIVATE COSTACK_VERSION="${costack_VERSION}")
+target_link_libraries(pulumi-resource-costack PRIVATE costack_costack costack_tofu)

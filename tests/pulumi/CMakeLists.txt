@@ -36,6 +36,6 @@ target_compile_definitions(test_plugin PRIVATE
 foreach(target IN ITEMS pulumi-resource-files plugin_program test_plugin)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
-add_dependencies(test_plugin plugin_program pulumi-language-cpp pulumi-resource-files)
+add_dependencies(test_plugin plugin_program pulumi-language-cpp pulumi-resource-costack pulumi-resource-files)
 add_test(NAME plugin COMMAND test_plugin --filenames-as-tags "~[#served_test]")
 add_test(NAME plugin_served COMMAND test_plugin --filenames-as-tags "[#served_test]")

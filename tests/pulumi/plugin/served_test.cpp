@@ -109,5 +109,32 @@ TEST_CASE_METHOD(Files, "what a failed operation leaves is recorded, and put rig
   CHECK_THAT(printed + stored(), !Contains("canary-"));
 }
 
+TEST_CASE_METHOD(Files, "OpenTofu providers run under Pulumi, and a file that is replaced stays in place") {
+  fs::create_directory_symlink(COSTACK_PEERS_DIR "/bin", folder() / "bin");
+  CHECK_THAT(fails(preview("tofu")), Contains("cannot find the provider hashicorp/random 3.9.0"));
+  fs::create_directories(folder() / "terraform.d/plugins");
+  fs::create_symlink(COSTACK_PEERS_DIR "/bin/terraform-provider-random",
+                     folder() / "terraform.d/plugins/terraform-provider-random_v3.9.0");
+
+  std::string printed = succeeds({"up", "--yes", "--diff", "--config=scenario=tofu"});
+  const std::string first_name = file("name");
+  const std::string password = file("key");
+  REQUIRE(password.size() == 24);
+  printed += succeeds(up("tofu", {"--refresh", "--expect-no-changes"}));
+
+  printed += succeeds(up("tofu", {edited, "--diff"}));
+  const State later = state();
+  CHECK(file("edition") == "second");
+  CHECK(file("name") != first_name);
+  CHECK(later.output("pet") == file("name"));
+  CHECK(later.output("number") == 15);
+  CHECK(later.output("read.content") == file("Pulumi.yaml"));
+  CHECK(later.of("password", "outputs.result") == Value::secret(password));
+
+  printed += succeeds({"destroy", "--yes", "--skip-preview"});
+  CHECK_FALSE((has("name") || has("edition") || has("key")));
+  CHECK_THAT(printed + stored(), !Contains(password));
+}
+
 }  // namespace
 }  // namespace costack::e2e
