@@ -13,4 +13,4 @@ costack_library(tofu
   provider.cpp queries.cpp redact.cpp resource.cpp schema.cpp schema_cache.cpp stored.cpp type.cpp "${stem}.pb.cc")
 target_include_directories(costack_tofu SYSTEM PRIVATE "${generated}" "${COSTACK_PROTOBUF_INCLUDE_DIR}")
 target_link_libraries(costack_tofu PUBLIC costack_provider
-                      PRIVATE costack_pulumi costack_rpc "${COSTACK_PROTOBUF_LITE_LIBRARY}")
+                      PRIVATE costack_rpc "${COSTACK_PROTOBUF_LITE_LIBRARY}")

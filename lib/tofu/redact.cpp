@@ -2,13 +2,13 @@
 
 #include <sstream>
 
-#include "pulumi/secret_filter.hpp"
+#include "value/secret_filter.hpp"
 #include "value/text.hpp"
 
 namespace costack::tofu {
 
 std::string redact(const std::string& text, const Value& secrets) {
-  std::istringstream lines(pulumi::SecretFilter(Map{{"", secrets}})(text));
+  std::istringstream lines(SecretFilter(Map{{"", secrets}})(text));
   std::string safe;
   for (std::string line; std::getline(lines, line);) {
     safe += safe.empty() ? "" : "\n";

@@ -2,8 +2,8 @@
 
 build_packages=(
   # The library.
-  ccache clang-19 cmake libboost1.81-dev libfmt-dev libnghttp2-dev libprotobuf-dev lld-19
-  ninja-build protobuf-compiler
+  ccache clang-19 cmake libboost1.81-dev libfmt-dev libnghttp2-dev libprotobuf-dev libsqlite3-dev
+  libssl-dev lld-19 make ninja-build protobuf-compiler
   # The tests, which every preset configures. g++-12 is the compiler whose refusal they check.
   catch2 g++-12 libgrpc++-dev librange-v3-dev librapidcheck-dev
   # Fetching the peers, and ending what they leave running.

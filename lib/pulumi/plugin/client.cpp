@@ -13,8 +13,8 @@
 #include "pulumi/plugin/plugin_process.hpp"
 #include "pulumi/plugin/protocol.hpp"
 #include "pulumi/plugin/secrecy.hpp"
-#include "pulumi/secret_filter.hpp"
 #include "pulumi/wire_value.hpp"
+#include "value/secret_filter.hpp"
 
 namespace costack::pulumi {
 namespace {

@@ -20,9 +20,9 @@
 #include "pulumi/methods.hpp"
 #include "pulumi/plugin/methods.hpp"
 #include "pulumi/proto/monitor.pb.h"
-#include "pulumi/secret_filter.hpp"
 #include "rpc/channel.hpp"
 #include "rpc/server.hpp"
+#include "value/secret_filter.hpp"
 #include "value/text.hpp"
 
 namespace costack::pulumi {

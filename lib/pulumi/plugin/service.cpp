@@ -8,8 +8,8 @@
 
 #include "pulumi/plugin/secrecy.hpp"
 #include "pulumi/proto/language.pb.h"
-#include "pulumi/secret_filter.hpp"
 #include "pulumi/wire_text.hpp"
+#include "value/secret_filter.hpp"
 
 namespace costack::pulumi {
 namespace {
