@@ -14,7 +14,8 @@ Package bridged(const std::string& name, const std::string& directory) {
   const Map source{{"local", Map{{"path", directory + "/terraform-provider-" + name}}}};
   return {.name = "terraform-provider",
           .version = "0.0.0-dev",
-          .parameterization = Parameterization{.name = name, .version = "0.0.0", .value = to_json(source).value()}};
+          .parameterization = Parameterization{.name = name, .version = "0.0.0", .value = to_json(source).value()},
+          .deletes_first = true};  // A new file of the same name would otherwise be deleted with the old.
 }
 
 // Secret, because it awaits a secret. Unknown in a preview. Depends on both resources.
@@ -26,8 +27,7 @@ Output<std::string> env_file(Output<std::string> host, Output<std::string> passw
 Output<void> program(Context& ctx) {
   const std::string providers = ctx.config().require("providerDir");
   const ResourceOptions random{.package = bridged("random", providers)};
-  // A file's name is its identity, so a replacement must delete the old one first.
-  const ResourceOptions local{.delete_before_replace = true, .package = bridged("local", providers)};
+  const ResourceOptions local{.package = bridged("local", providers)};
 
   // Each constructor returns at once, so these two are created side by side.
   const CustomResource host(ctx, "random:index/pet:Pet", "host", {{"length", 2}}, random);

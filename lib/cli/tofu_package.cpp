@@ -20,7 +20,8 @@ Package tofu_package(const std::string& source, const std::string& version, cons
   return {.name = "costack",
           .version = COSTACK_VERSION,
           .parameterization = Parameterization{name, exact.value().to_string(),
-                                               to_json(Map{{"path", path}, {"source", source}}).value()}};
+                                               to_json(Map{{"path", path}, {"source", source}}).value()},
+          .deletes_first = true};
 }
 
 }  // namespace costack

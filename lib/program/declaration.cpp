@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <costack/program/resources.hpp>
+
 #include "program/registration.hpp"
 #include "program/routing.hpp"
 
@@ -146,6 +148,11 @@ std::shared_ptr<ResourceState> start(Session& session, Scope& scope, Declaration
                                declaration.kind == ResourceKind::custom ? options.provider : std::nullopt, where);
   }
   const UsedPackage* package = session.use(options.package);
+  // An engine asks the provider only about the replacements that inputs cause, and makes the others create first.
+  if (options.package.deletes_first && declaration.kind == ResourceKind::custom && !declaration.read_id &&
+      !declaration.type.starts_with(ProviderResource::type_prefix)) {
+    options.delete_before_replace = options.delete_before_replace.value_or(true);
+  }
   auto rare = take_rare_options(session, options, where);
   Value depends_on = list_of(options.depends_on);
 

@@ -4,10 +4,10 @@
 
 #include <costack/program/resources.hpp>
 
+#include "value/signatures.hpp"
+
 namespace costack::detail {
 namespace {
-
-constexpr std::string_view unknown_id = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
 std::string_view package_served_by(const ResourceState& provider, std::source_location where) {
   if (!provider.type.starts_with(ProviderResource::type_prefix)) {
@@ -86,7 +86,8 @@ void check_package(const Features& features, const Package& package, std::source
 }
 
 std::string provider_reference(const ResourceState& provider) {
-  return fmt::format("{}::{}", provider.reply.urn.str(), provider.reply.id.empty() ? unknown_id : provider.reply.id);
+  return fmt::format("{}::{}", provider.reply.urn.str(),
+                     provider.reply.id.empty() ? signature::unknown : provider.reply.id);
 }
 
 Routing route(const ResourceState* provider, const UsedPackage* package, Waiting& waiting) {

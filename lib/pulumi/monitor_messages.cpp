@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "pulumi/proto/monitor.pb.h"
-#include "pulumi/signatures.hpp"
 #include "pulumi/wire_text.hpp"
 #include "rpc/status.hpp"
+#include "value/signatures.hpp"
 #include "value/text.hpp"
 
 namespace costack::pulumi {

@@ -4,13 +4,13 @@
 
 #include <fmt/core.h>
 #include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/stubs/strutil.h>
 
 #include <costack/value/property_path.hpp>
 
-#include "pulumi/signatures.hpp"
 #include "pulumi/wire_tags.hpp"
 #include "pulumi/wire_value.hpp"
+#include "value/base64.hpp"
+#include "value/signatures.hpp"
 #include "value/text.hpp"
 
 namespace costack::pulumi {
@@ -113,9 +113,10 @@ Value to_secret(const Map& members) {
 
 Value to_bytes(const Map& members) {
   const Special bytes(members, "byte string");
-  std::string decoded;
-  bytes.require(members.contains("value") && google::protobuf::Base64Unescape(bytes.text("value"), &decoded), "value");
-  return decoded;
+  bytes.require(members.contains("value"), "value");
+  const std::optional<std::string> decoded = from_base64(bytes.text("value"));
+  bytes.require(decoded.has_value(), "value");
+  return *decoded;  // NOLINT(bugprone-unchecked-optional-access): required just above.
 }
 
 Value to_asset(const Map& members) {

@@ -8,14 +8,14 @@
 
 #include <fmt/core.h>
 #include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/stubs/strutil.h>
 
 #include <costack/value/property_path.hpp>
 
-#include "pulumi/signatures.hpp"
 #include "pulumi/wire_tags.hpp"
 #include "pulumi/wire_value.hpp"
 #include "rpc/status.hpp"
+#include "value/base64.hpp"
+#include "value/signatures.hpp"
 #include "value/text.hpp"
 
 namespace costack::pulumi {
@@ -145,8 +145,7 @@ class Encoder {
     } else if (detail::is_utf8(text)) {
       field(tag::string, text);
     } else if (may_be_bytes && options_.byte_strings) {
-      std::string base64;
-      google::protobuf::Base64Escape({text.data(), text.size()}, &base64);
+      const std::string base64 = to_base64(text);
       special(signature::bytes, [&] { entry("value", [&] { field(tag::string, base64); }); });
     } else {
       refuse(Errc::invalid_argument, may_be_bytes ? "is not UTF-8, and this version of Pulumi cannot take raw bytes"

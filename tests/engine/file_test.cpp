@@ -1,4 +1,5 @@
 #include "engine/site.hpp"
+#include "value/base64.hpp"
 
 namespace costack::testing {
 namespace {

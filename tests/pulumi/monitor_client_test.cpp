@@ -5,8 +5,8 @@
 #include <costack/async/runtime.hpp>
 
 #include "pulumi/fake_engine.hpp"
-#include "pulumi/signatures.hpp"
 #include "rpc/loop.hpp"
+#include "value/signatures.hpp"
 
 namespace costack::pulumi {
 namespace {

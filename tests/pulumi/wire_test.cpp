@@ -7,11 +7,11 @@
 
 #include <costack/value/json.hpp>
 
-#include "pulumi/signatures.hpp"
 #include "pulumi/wire_text.hpp"
 #include "pulumi/wire_value.hpp"
 #include "support/random_value.hpp"
 #include "value/secret_filter.hpp"
+#include "value/signatures.hpp"
 
 namespace costack::pulumi {
 namespace {

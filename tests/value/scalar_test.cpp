@@ -6,12 +6,27 @@
 #include <costack/value/version.hpp>
 
 #include "checks.hpp"
+#include "value/base64.hpp"
 
 namespace costack::testing {
 namespace {
 
 Number number(std::string_view text) { return Number::parse(text).value(); }
 Version version(std::string_view text) { return Version::parse(text).value(); }
+
+TEST_CASE("base64 makes the round trip, with or without padding, and refuses other text") {
+  CHECK(costack::to_base64("any") == "YW55");
+  std::string bytes;
+  for (int size = 0; size < 300; ++size) {
+    const std::string text = costack::to_base64(bytes);
+    CHECK(costack::from_base64(text) == bytes);
+    CHECK(costack::from_base64(text.substr(0, text.find('='))) == bytes);
+    bytes += static_cast<char>(size * 37);
+  }
+  for (const char* bad : {"Y", "YW5!", "YQ=", "YQ===", "YW55=", "YQ==YQ==", " YW55"}) {
+    CHECK_FALSE(costack::from_base64(bad).has_value());
+  }
+}
 
 TEST_CASE("a number has one text, however it was written") {
   const auto [written, canonical] = GENERATE(table<std::string, std::string>({

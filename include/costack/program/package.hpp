@@ -23,6 +23,8 @@ struct Package {
   std::map<std::string, std::string> checksums{};      ///< Platform to raw digest.
   std::optional<Parameterization> parameterization{};  ///< Replaces the base package.
   std::optional<Parameterization> extension{};         ///< Adds to the base package, and shares its provider.
+  /// Its objects have names of their own, so unless a resource says otherwise, the old one goes before a replacement.
+  bool deletes_first = false;
 
   friend bool operator==(const Package&, const Package&) = default;
 };

@@ -106,23 +106,4 @@ std::string hmac_sha256(std::string_view key, std::string_view bytes) {
   return digest;
 }
 
-std::string to_base64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(out(text), in(bytes), length(bytes));
-  return text;
-}
-
-std::optional<std::string> from_base64(std::string_view text) {
-  const std::size_t padding = text.size() - std::min(text.find('='), text.size());
-  if (text.size() % 4 != 0 || padding > 2 || (padding != 0 && text.back() != '=')) {
-    return std::nullopt;
-  }
-  std::string bytes(text.size() / 4 * 3, '\0');
-  if (!text.empty() && EVP_DecodeBlock(out(bytes), in(text), length(text)) != std::ssize(bytes)) {
-    return std::nullopt;
-  }
-  bytes.resize(bytes.size() - padding);
-  return bytes;
-}
-
 }  // namespace costack::engine

@@ -12,12 +12,13 @@
 #include "engine/state/faults.hpp"
 #include "engine/state/fields.hpp"
 #include "engine/state/snapshot.hpp"
-#include "pulumi/signatures.hpp"
+#include "value/base64.hpp"
+#include "value/own_output.hpp"
+#include "value/signatures.hpp"
 
 namespace costack::engine {
 namespace {
 
-namespace signature = pulumi::signature;
 using Step = Decoder::Step;
 
 // A secret holds JSON as text, so each level doubles the backslashes. Deeper ones rely on the secrets around them.
@@ -30,18 +31,14 @@ Value special(std::string_view kind, Map fields) {
 
 // Moves the opaque part into an output. Pulumi needs an id for each object that exists, so one may be made up.
 void pack_own_output(ResourceRecord& resource, bool exists) {
-  Map own;
-  if (!resource.opaque.empty()) {
-    own.set("opaque", to_base64(resource.opaque));
-  }
-  const std::string id = resource.id.value_or("");
-  if (exists && resource.custom && (id.empty() || !detail::is_utf8(id) || signature::is_unknown(id))) {
-    own.set("id", resource.id ? Value(to_base64(id)) : Value(false));
+  const OwnOutput own{.hides_id = exists && resource.custom && !pulumi_holds_id(resource.id),
+                      .id = resource.id,
+                      .opaque = resource.opaque};
+  if (own.hides_id) {
     resource.id = fmt::format("costack-{:016x}", hash_value(resource.urn));
   }
-  if (!own.empty()) {
-    own.set("version", deployment::own_output_version);
-    resource.outputs.set(std::string(deployment::own_output), Value::secret(std::move(own)));
+  if (own.hides_id || !own.opaque.empty()) {
+    resource.outputs.set(std::string(own_output), pack(own));
   }
 }
 
@@ -105,7 +102,7 @@ class Exporter {
   }
 
   Value record(ResourceRecord resource, bool exists) {
-    require(!resource.outputs.contains(deployment::own_output), "the output __costack is reserved");
+    require(!resource.outputs.contains(own_output), "the output __costack is reserved");
     pack_own_output(resource, exists);
     Map object = resource.pulumi_fields;
     object.set("custom", false);

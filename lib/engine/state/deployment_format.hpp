@@ -8,10 +8,6 @@
 
 namespace costack::engine::deployment {
 
-/// The secret output that holds what Pulumi has no field for, as a provider that costack serves to Pulumi writes it.
-inline constexpr std::string_view own_output = "__costack";
-inline constexpr int own_output_version = 1;
-
 /// Marks NaN or an infinity, given as the hexadecimal bits of a double.
 inline constexpr std::string_view float_signature = "8ad145fe-0d11-4827-bfd7-1abcbf086f5c";
 

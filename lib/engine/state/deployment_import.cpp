@@ -12,13 +12,14 @@
 #include "engine/state/faults.hpp"
 #include "engine/state/fields.hpp"
 #include "engine/state/snapshot.hpp"
-#include "pulumi/signatures.hpp"
+#include "value/base64.hpp"
 #include "value/depth.hpp"
+#include "value/own_output.hpp"
+#include "value/signatures.hpp"
 
 namespace costack::engine {
 namespace {
 
-namespace signature = pulumi::signature;
 using Step = Decoder::Step;
 using Kind = Value::Kind;
 
@@ -150,31 +151,22 @@ class Importer {
     if (resource.id == "") {
       resource.id.reset();
     }
-    if (const Value* own = resource.outputs.find(deployment::own_output)) {
+    if (const Value* own = resource.outputs.find(own_output)) {
       const Step step(place_, {}, Step::Field{"outputs"});
-      const Step inner(place_, {}, Step::Field{deployment::own_output});
-      unpack_own_output(as<Map>(strip_wrappers(*own)), resource);
-      resource.outputs.erase(deployment::own_output);
+      const Step inner(place_, {}, Step::Field{own_output});
+      restore(unpack_own_output(*own, place_), resource);
+      resource.outputs.erase(own_output);
     }
   }
 
-  void unpack_own_output(const Map& own, ResourceRecord& resource) {
-    if (field<double>(own, "version") != deployment::own_output_version) {
-      throw place_.error(Errc::unsupported, "it was written by a newer costack");
+  static void restore(OwnOutput own, ResourceRecord& resource) {
+    resource.opaque = std::move(own.opaque);
+    resource.tainted = resource.tainted || own.tainted;
+    if (own.hides_id) {
+      resource.id = std::move(own.id);
     }
-    resource.opaque = bytes(field<std::string>(own, "opaque"));
-    resource.tainted = resource.tainted || own.contains("tainted");
-    if (const Value* id = own.find("id")) {
-      resource.id = id->is_bool() ? std::nullopt : std::optional(bytes(field<std::string>(own, "id")));
-    }
-    // The outputs that Pulumi would have rounded, each as exact JSON.
-    for (const std::string& text : field<std::vector<std::string>>(own, "withheld")) {
-      const Value json = parse_json(text).value();
-      const Map& entry = object_in(json);
-      require(entry.contains("value"), "a withheld output has no value");
-      const Value& value = entry.at("value");
-      resource.outputs.set(field<std::string>(entry, "key"),
-                           field<bool>(entry, "secret") ? Value::secret(value) : value);
+    for (const auto& [key, value] : own.withheld) {
+      resource.outputs.set(key, value);
     }
   }
 

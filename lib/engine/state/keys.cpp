@@ -5,6 +5,7 @@
 
 #include "engine/state/faults.hpp"
 #include "engine/state/files.hpp"
+#include "value/base64.hpp"
 
 namespace costack::engine {
 namespace {

@@ -6,11 +6,10 @@
 #include <set>
 #include <utility>
 
-#include <google/protobuf/stubs/strutil.h>
-
 #include <costack/provider/diff.hpp>
 
 #include "pulumi/wire_text.hpp"
+#include "value/base64.hpp"
 
 namespace costack::pulumi {
 namespace {
@@ -23,7 +22,7 @@ constexpr std::array kinds{Kind::added, Kind::removed, Kind::updated};
 
 template <class Detail>
 std::optional<Detail> detail_in(const rpc::Status& status, std::string_view name) {
-  const auto whole = parse_message<proto::RpcStatus>(from_base64(status.details));
+  const auto whole = parse_message<proto::RpcStatus>(from_base64(status.details).value_or(""));
   for (const proto::RpcStatus::Detail& detail : whole.details()) {
     if (detail.type_url().ends_with(name)) {
       return parse_message<Detail>(detail.value());
@@ -66,20 +65,6 @@ std::string top_key(const PropertyPath& path) {
 }
 
 }  // namespace
-
-std::string to_base64(std::string_view bytes) {
-  std::string text;
-  google::protobuf::Base64Escape({bytes.data(), bytes.size()}, &text);
-  return text;
-}
-
-std::string from_base64(std::string_view text) {
-  std::string bytes;
-  if (!google::protobuf::Base64Unescape({text.data(), text.size()}, &bytes)) {
-    throw Error::disclosed(Errc::invalid_argument, "text that should be base64 is not");
-  }
-  return bytes;
-}
 
 rpc::Status partial_failure(const proto::ErrorResourceInitFailed& partial) {
   rpc::Status status{rpc::Code::unknown, "the object exists, but the operation failed"};

@@ -27,9 +27,6 @@ template <class Message>
   return message;
 }
 
-[[nodiscard]] std::string to_base64(std::string_view bytes);
-[[nodiscard]] std::string from_base64(std::string_view text);
-
 /// A failure that tells of an object which exists all the same.
 [[nodiscard]] rpc::Status partial_failure(const proto::ErrorResourceInitFailed& partial);
 [[nodiscard]] std::optional<proto::ErrorResourceInitFailed> partial_state_in(const rpc::Status& status);

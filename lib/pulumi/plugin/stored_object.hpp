@@ -7,12 +7,9 @@
 #include <costack/provider/messages.hpp>
 
 #include "pulumi/wire_value.hpp"
-
-// Pulumi keeps an id and outputs for an object. All else that a provider needs goes in one more output, a secret.
+#include "value/own_output.hpp"
 
 namespace costack::pulumi {
-
-inline constexpr std::string_view own_output = "__costack";
 
 /// An object as a provider knows it.
 struct KnownObject {

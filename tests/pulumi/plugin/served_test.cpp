@@ -131,6 +131,10 @@ TEST_CASE_METHOD(Files, "OpenTofu providers run under Pulumi, and a file that is
   CHECK(later.output("read.content") == file("Pulumi.yaml"));
   CHECK(later.of("password", "outputs.result") == Value::secret(password));
 
+  // Pulumi does not ask the provider about this kind of replacement.
+  CHECK_THAT(succeeds(up("tofu", {edited, "--replace=**::edition"})), Contains("1 replaced"));
+  CHECK(file("edition") == "second");
+
   printed += succeeds({"destroy", "--yes", "--skip-preview"});
   CHECK_FALSE((has("name") || has("edition") || has("key")));
   CHECK_THAT(printed + stored(), !Contains(password));

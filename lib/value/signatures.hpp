@@ -5,7 +5,7 @@
 #include <string_view>
 
 /// The strings with which Pulumi marks the values that JSON lacks.
-namespace costack::pulumi::signature {
+namespace costack::signature {
 
 /// An object with this key is one of the kinds below.
 inline constexpr std::string_view key = "4dabf18193072939515e22adb298388d";
@@ -34,4 +34,4 @@ inline constexpr std::array<std::string_view, 7> unknowns{
   return text.size() == unknown.size() && std::find(unknowns.begin(), unknowns.end(), text) != unknowns.end();
 }
 
-}  // namespace costack::pulumi::signature
+}  // namespace costack::signature
