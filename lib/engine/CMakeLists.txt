@@ -3,10 +3,13 @@ find_library(COSTACK_SQLITE_LIBRARY sqlite3 REQUIRED)
 find_path(COSTACK_OPENSSL_INCLUDE_DIR openssl/evp.h REQUIRED)
 find_library(COSTACK_CRYPTO_LIBRARY crypto REQUIRED)
 
-costack_library(engine
+costack_library(state
   state/cipher.cpp state/database.cpp state/deployment_export.cpp state/deployment_import.cpp state/encoding.cpp
   state/files.cpp state/keys.cpp state/location.cpp state/schema.cpp state/snapshot.cpp state/sqlite.cpp
   state/stacks.cpp state/store.cpp state/writer.cpp)
-target_include_directories(costack_engine SYSTEM PRIVATE
+target_include_directories(costack_state SYSTEM PRIVATE
                            "${COSTACK_SQLITE_INCLUDE_DIR}" "${COSTACK_OPENSSL_INCLUDE_DIR}")
-target_link_libraries(costack_engine PUBLIC costack_value PRIVATE "${COSTACK_SQLITE_LIBRARY}" "${COSTACK_CRYPTO_LIBRARY}")
+target_link_libraries(costack_state PUBLIC costack_value PRIVATE "${COSTACK_SQLITE_LIBRARY}" "${COSTACK_CRYPTO_LIBRARY}")
+
+costack_library(engine changes.cpp masking.cpp provider_record.cpp)
+target_link_libraries(costack_engine PUBLIC costack_program costack_provider costack_state)
