@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <costack/async/error.hpp>
+#include <costack/program/package.hpp>
 #include <costack/value/property_path.hpp>
 #include <costack/value/urn.hpp>
 #include <costack/value/value.hpp>
@@ -37,6 +38,7 @@ struct CheckRequest {
   Map inputs{};
   Map prior_inputs{};         ///< As stored. Empty for a new object, and for a replacement.
   std::string random_seed{};  ///< Bytes to make names from, so that a preview and its update agree.
+  Timeouts timeouts{};        ///< The resource's. A provider that could not honour one gives a failure.
 };
 
 struct CheckFailure {
