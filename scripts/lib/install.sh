@@ -1,14 +1,13 @@
 # Sourced after common.sh: installs what is missing, from Debian, conda-forge and the Go module proxy.
 
-build_packages=(
-  # The library.
-  ccache clang-19 cmake libboost1.81-dev libfmt-dev libnghttp2-dev libprotobuf-dev libsqlite3-dev
-  libssl-dev lld-19 make ninja-build protobuf-compiler
-  # The tests, which every preset configures. g++-12 is the compiler whose refusal they check.
-  catch2 g++-12 libgrpc++-dev librange-v3-dev librapidcheck-dev
-  # Fetching the peers, and ending what they leave running.
-  ca-certificates procps
+# What builds the library and fetches a provider.
+library_packages=(
+  ca-certificates ccache clang-19 cmake libboost1.81-dev libcli11-dev libfmt-dev libnghttp2-dev libprotobuf-dev
+  libsqlite3-dev libssl-dev lld-19 make ninja-build protobuf-compiler
 )
+
+# With the tests too. g++-12 is the compiler whose refusal they check, and procps ends what Pulumi leaves running.
+build_packages=("${library_packages[@]}" catch2 g++-12 libgrpc++-dev librange-v3-dev librapidcheck-dev procps)
 
 install_debian() {
   if ! command -v apt-get >/dev/null; then
