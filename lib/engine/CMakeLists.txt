@@ -11,5 +11,5 @@ target_include_directories(costack_state SYSTEM PRIVATE
                            "${COSTACK_SQLITE_INCLUDE_DIR}" "${COSTACK_OPENSSL_INCLUDE_DIR}")
 target_link_libraries(costack_state PUBLIC costack_value PRIVATE "${COSTACK_SQLITE_LIBRARY}" "${COSTACK_CRYPTO_LIBRARY}")
 
-costack_library(engine changes.cpp masking.cpp provider_record.cpp)
+costack_library(engine changes.cpp masking.cpp provider_record.cpp selector.cpp)
 target_link_libraries(costack_engine PUBLIC costack_program costack_provider costack_state)

@@ -33,5 +33,5 @@ target_link_libraries(costack_pulumi_host PUBLIC costack_provider costack_pulumi
 
 costack_library(pulumi_plugin
   plugin/client.cpp plugin/client_messages.cpp plugin/find.cpp plugin/plugin_process.cpp plugin/protocol.cpp
-  plugin/secrecy.cpp plugin/server.cpp plugin/service.cpp plugin/stored_object.cpp "${provider_messages}")
+  plugin/server.cpp plugin/service.cpp plugin/stored_object.cpp "${provider_messages}")
 target_link_libraries(costack_pulumi_plugin PUBLIC costack_provider costack_pulumi)

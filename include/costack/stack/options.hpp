@@ -44,20 +44,21 @@ struct StackOptions {
 
 /// An option that does not apply to the operation, or that the engine cannot honour, is an error.
 ///
-/// A *selector* is a URN, in which `*` matches any text, or a resource's name. One that matches nothing is an error.
+/// A *selector* is a resource's name or URN, in which `*` matches any text. One that matches nothing is an error.
 /// The callbacks are called inside the run's runtime, one at a time.
 struct RunOptions {
   std::function<void(const Event& event)> on_event{};
 
   /// For up and destroy: preview first, under the same lock, and go on only if this gives true. That plan then binds.
   std::function<Output<bool>(Plan plan)> confirm{};
-  /// For up and destroy: the plan that binds. Only the action and URN of its steps count.
+  /// For up and destroy: the plan that binds. Only the action and URN of its steps count, and not those
+  /// that are undecided.
   std::optional<Plan> plan{};
   /// Asked about each deletion or replacement that a binding plan does not show. Unless it gives true, the run stops.
   std::function<Output<bool>(Step step)> allow_unplanned{};
 
-  std::vector<std::string> targets{};  ///< Selectors. If there are any, only these resources and their children change.
-  bool target_dependents = false;      ///< What depends on a target is one too.
+  std::vector<std::string> targets{};  ///< Selectors. If there are any, only these resources change.
+  bool target_dependents = false;      ///< What depends on a target, or is its child, is one too.
   std::vector<std::string> replace{};  ///< Selectors of resources to replace even if nothing has changed.
   /// For import: from the selector of one resource of the program to the id of the object to adopt as it.
   std::map<std::string, std::string> imports{};

@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "engine/state/faults.hpp"
+#include "engine/state/references.hpp"
 
 namespace costack::engine {
 namespace {
@@ -15,30 +16,6 @@ namespace {
 Error broken(const ResourceRecord& resource, const std::string& problem) {
   return Error::disclosed(Errc::invalid_argument, "the resource " + shown(resource.urn.str()) + " " + problem);
 }
-
-// Calls `visit(role, urn)` for each resource that must exist before this one, its provider aside.
-template <class Record, class Visitor>
-void for_each_reference(Record& resource, Visitor visit) {
-  if (!resource.parent.empty()) {
-    visit("parent", resource.parent);
-  }
-  if (!resource.deleted_with.empty()) {
-    visit("deleted_with resource", resource.deleted_with);
-  }
-  for (auto& urn : resource.dependencies) {
-    visit("dependency", urn);
-  }
-  for (auto& [property, urns] : resource.property_dependencies) {
-    for (auto& urn : urns) {
-      visit("property dependency", urn);
-    }
-  }
-  for (auto& urn : resource.replace_with) {
-    visit("replace_with resource", urn);
-  }
-}
-
-bool is_provider(const ResourceRecord& resource) { return resource.type.starts_with("pulumi:providers:"); }
 
 void check_records(const std::vector<Entry>& entries) {
   std::unordered_set<Urn> live;
@@ -76,15 +53,10 @@ void follow_aliases(std::vector<Entry>& entries) {
     return;
   }
   for (auto& [id, resource] : entries) {
-    for_each_reference(resource, [&](const char*, Urn& urn) {
-      if (const auto found = renamed.find(urn); found != renamed.end()) {
-        urn = found->second;
-      }
+    rename_references(resource, [&renamed](const Urn& urn) {
+      const auto found = renamed.find(urn);
+      return found != renamed.end() ? &found->second : nullptr;
     });
-    const std::string_view provider = std::string_view(resource.provider).substr(0, resource.provider.rfind("::"));
-    if (const auto found = renamed.find(Urn(provider)); found != renamed.end()) {
-      resource.provider.replace(0, provider.size(), found->second.str());
-    }
   }
 }
 
@@ -96,7 +68,7 @@ class Sorter {
       const ResourceRecord& resource = entries[index].resource;
       join(index, by_urn_[resource.urn]);
       if (is_provider(resource)) {
-        join(index, providers_[std::string(resource.urn.str()) + "::" + *resource.id]);
+        join(index, providers_[provider_reference(resource)]);
       }
     }
     for (std::size_t index = 0; index < entries.size(); ++index) {

@@ -12,8 +12,8 @@
 #include "pulumi/plugin/methods.hpp"
 #include "pulumi/plugin/plugin_process.hpp"
 #include "pulumi/plugin/protocol.hpp"
-#include "pulumi/plugin/secrecy.hpp"
 #include "pulumi/wire_value.hpp"
+#include "value/secrecy.hpp"
 #include "value/secret_filter.hpp"
 
 namespace costack::pulumi {

@@ -6,9 +6,9 @@
 
 #include <costack/value/rewrite.hpp>
 
-#include "pulumi/plugin/secrecy.hpp"
 #include "pulumi/proto/language.pb.h"
 #include "pulumi/wire_text.hpp"
+#include "value/secrecy.hpp"
 #include "value/secret_filter.hpp"
 
 namespace costack::pulumi {

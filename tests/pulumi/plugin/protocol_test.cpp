@@ -7,8 +7,8 @@
 #include <costack/provider/diff.hpp>
 #include <costack/value/rewrite.hpp>
 
-#include "pulumi/plugin/secrecy.hpp"
 #include "pulumi/plugin/stored_object.hpp"
+#include "value/secrecy.hpp"
 
 namespace costack::pulumi {
 namespace {

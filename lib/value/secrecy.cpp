@@ -1,8 +1,8 @@
-#include "pulumi/plugin/secrecy.hpp"
+#include "value/secrecy.hpp"
 
 #include <utility>
 
-namespace costack::pulumi {
+namespace costack {
 
 Map with_secrets_of(const Map& source, Map outputs) {
   for (const auto& [key, marked] : source) {
@@ -25,4 +25,4 @@ Map all_secret(Map properties) {
   return Map(std::move(entries));
 }
 
-}  // namespace costack::pulumi
+}  // namespace costack

@@ -4,7 +4,7 @@
 
 // Secrecy for values that have been through code which may have dropped it.
 
-namespace costack::pulumi {
+namespace costack {
 
 /// `outputs`, secret wherever `source` has a secret under the same keys. An array may have been reordered, so one that
 /// differs becomes secret as a whole.
@@ -13,4 +13,4 @@ namespace costack::pulumi {
 /// `properties`, with every value secret.
 [[nodiscard]] Map all_secret(Map properties);
 
-}  // namespace costack::pulumi
+}  // namespace costack
