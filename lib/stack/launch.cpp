@@ -1,0 +1,86 @@
+#include "stack/launch.hpp"
+
+#include <cstdlib>
+#include <sstream>
+#include <utility>
+#include <vector>
+
+#include <costack/provider/tofu.hpp>
+
+#include "pulumi/plugin/client.hpp"
+#include "pulumi/plugin/find.hpp"
+#include "stack/tofu_binary.hpp"
+
+namespace costack::stack {
+namespace {
+
+namespace fs = std::filesystem;
+using Environment = decltype(Launch::environment);
+
+std::optional<std::string> variable(const std::string& name, const Environment& changes = {}) {
+  if (const auto changed = changes.find(name); changed != changes.end()) {
+    return changed->second;
+  }
+  const char* const value = std::getenv(name.c_str());
+  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+Environment environment_for(const engine::ProviderSpec& spec, const Environment& changes) {
+  Environment environment = changes;
+  for (const auto& [from, to] : spec.env_var_mappings) {
+    if (std::optional<std::string> value = variable(from, changes)) {
+      environment[to] = std::move(value);
+    }
+  }
+  return environment;
+}
+
+Result<fs::path> find_pulumi_plugin(const engine::ProviderSpec& spec, std::vector<fs::path> folders) {
+  std::istringstream listed(variable("COSTACK_PLUGIN_DIR").value_or(""));
+  for (std::string folder; std::getline(listed, folder, ':');) {
+    folders.emplace_back(folder);
+  }
+  std::erase(folders, fs::path());
+  pulumi::PluginPlaces places = pulumi::PluginPlaces::from_environment();
+  places.folders.insert(places.folders.begin(), folders.begin(), folders.end());
+
+  const Package& source = spec.source;
+  Result<fs::path> found =
+      pulumi::find_plugin(source.parameterization ? source.name : spec.package, source.version, places);
+  if (found || source.parameterization || found.error().code() != Errc::not_found) {
+    return found;
+  }
+  return Error::disclosed(Errc::not_found, found.error().message() +
+                                               ". If it is an OpenTofu provider, give its resources the package from "
+                                               "tofu_package; if it is a C++ one, add it to StackOptions::providers");
+}
+
+}  // namespace
+
+Result<Launch> find_launch(const engine::ProviderSpec& spec, const StackOptions& options) {
+  Launch launch{.environment = environment_for(spec, options.environment), .directory = options.directory};
+  if (const Package& source = spec.source; source.parameterization && source.name == tofu_base_plugin) {
+    BOOST_OUTCOME_TRY(launch.binary,
+                      find_tofu_binary(*source.parameterization, options.directory, options.plugin_dirs));
+  } else {
+    launch.kind = Launch::Kind::pulumi;
+    launch.parameterization = source.parameterization;
+    BOOST_OUTCOME_TRY(launch.binary, find_pulumi_plugin(spec, options.plugin_dirs));
+  }
+  return launch;
+}
+
+Output<std::shared_ptr<Provider>> start_process(const boost::asio::any_io_executor& executor, const Launch& launch,
+                                                engine::ProviderSource::Log log) {
+  if (launch.kind == Launch::Kind::tofu) {
+    return launch_tofu_provider(
+        executor, {.binary = launch.binary, .environment = launch.environment, .directory = launch.directory});
+  }
+  return pulumi::launch_plugin(executor, {.program = launch.binary,
+                                          .parameterization = launch.parameterization,
+                                          .environment = launch.environment,
+                                          .directory = launch.directory,
+                                          .on_log = std::move(log)});
+}
+
+}  // namespace costack::stack
