@@ -4,19 +4,12 @@
 
 #include "tofu/consistency.hpp"
 #include "tofu/convert.hpp"
-#include "tofu/msgpack.hpp"
 #include "tofu/provider.hpp"
 #include "tofu/resource.hpp"
+#include "tofu/timeouts.hpp"
 
 namespace costack::tofu {
 namespace {
-
-void refuse_timeout(const Operation& operation, std::chrono::seconds timeout) {
-  if (timeout != std::chrono::seconds::zero()) {
-    throw operation.error(Errc::unsupported,
-                          "an OpenTofu provider takes no timeout from outside; set the resource's `timeouts` input");
-  }
-}
 
 Value accept_inputs(ResourceOperation& operation, Map inputs) {
   const Value given = std::move(inputs);
@@ -52,18 +45,12 @@ void follow_ignored_secrets(ResourceOperation& operation, const Map& prior, cons
 }
 
 /// Throws if `plan` contradicts the one that `diff` gave, which is what the user was shown.
-void hold_to_earlier_plan(ResourceOperation& operation, const std::string& earlier, const Plan& plan) {
-  if (earlier.empty()) {
+void hold_to_earlier_plan(ResourceOperation& operation, const std::optional<Plan>& earlier, const Plan& plan) {
+  if (!earlier) {
     return;
   }
-  Value promised;
-  try {
-    promised = from_msgpack(operation.type(), earlier);
-  } catch (const Error&) {
-    throw operation.error(Errc::invalid_argument, "the plan was made for another type, or another provider version");
-  }
-  if (const auto place = departure_from_plan(operation.type(), promised, plan.object.value)) {
-    operation.protect(operation.outputs_of(promised));
+  if (const auto place = departure_from_plan(operation.type(), earlier->object.value, plan.object.value)) {
+    operation.protect(operation.outputs_of(earlier->object.value));
     throw operation.provider_fault("now plans a value other than the one it planned before", *place);
   }
 }
@@ -94,31 +81,33 @@ Output<DiffReply> BinaryProvider::diff(DiffRequest request) {
   if (reply.changed) {
     reply.changes = changes_between(before.as_object(), *reply.planned_outputs);
   }
-  reply.plan = to_msgpack(type, plan.object.value);
+  reply.plan = operation.keep(std::move(plan));
   reply.warnings = operation.take_warnings();
   co_return reply;
 }
 
 Output<ChangeReply> BinaryProvider::create(CreateRequest request) {
   ResourceOperation operation(session_, "create", request.type, request.meta);
-  refuse_timeout(operation, request.timeout);
   const Value config = accept_known_inputs(operation, std::move(request.inputs));
-  Plan plan = co_await operation.plan({}, config, {});
-  hold_to_earlier_plan(operation, request.plan, plan);
+  require_timeout(operation, config, "create", request.timeout);
+  const std::optional<Plan> earlier = operation.recall(request.plan);
+  Plan plan = co_await operation.plan({}, config, {}, earlier);
+  hold_to_earlier_plan(operation, earlier, plan);
   co_return co_await operation.apply({}, std::move(plan));
 }
 
 Output<ChangeReply> BinaryProvider::update(UpdateRequest request) {
   ResourceOperation operation(session_, "update", request.type, request.meta);
-  refuse_timeout(operation, request.timeout);
   const Value config = accept_known_inputs(operation, std::move(request.inputs));
+  require_timeout(operation, config, "update", request.timeout);
+  const std::optional<Plan> earlier = operation.recall(request.plan);
   follow_ignored_secrets(operation, request.prior.outputs, request.ignore_changes);
   const Object prior = co_await operation.load(std::move(request.prior));
-  Plan plan = co_await operation.plan(prior, config, std::move(request.ignore_changes));
+  Plan plan = co_await operation.plan(prior, config, std::move(request.ignore_changes), earlier);
   if (!plan.replace.empty()) {
     co_return operation.provider_fault("can change this only by replacing the object", plan.replace.front());
   }
-  hold_to_earlier_plan(operation, request.plan, plan);
+  hold_to_earlier_plan(operation, earlier, plan);
   if (plan.object.value == prior.value) {
     co_return ChangeReply{.state = operation.state_of(prior), .warnings = operation.take_warnings()};
   }
@@ -127,9 +116,9 @@ Output<ChangeReply> BinaryProvider::update(UpdateRequest request) {
 
 Output<ChangeReply> BinaryProvider::remove(RemoveRequest request) {
   ResourceOperation operation(session_, "delete", request.type, request.meta);
-  refuse_timeout(operation, request.timeout);
   operation.follow_secrets(request.prior.outputs);
-  const Object prior = co_await operation.load(std::move(request.prior));
+  const Object prior =
+      with_removal_timeout(operation, co_await operation.load(std::move(request.prior)), request.timeout);
   Plan plan{.object = {.private_bytes = prior.private_bytes}};
   if (session_.schema().plans_removal()) {
     plan = co_await operation.plan(prior, {}, {});

@@ -5,6 +5,7 @@
 #include "tofu/msgpack.hpp"
 #include "tofu/operation.hpp"
 #include "tofu/schema_cache.hpp"
+#include "tofu/timeouts.hpp"
 
 namespace costack::tofu {
 namespace {
@@ -64,7 +65,10 @@ Output<CheckReply> BinaryProvider::check(CheckRequest request) {
   const Definition& resource = operation.find(Category::resource, request.type);
   const Value given = std::move(request.inputs);
   CheckReply reply;
-  const Value config = operation.accept(resource.type, given, reply.failures);
+  Value config = operation.accept(resource.type, given, reply.failures);
+  if (reply.failures.empty()) {
+    config = with_timeouts(resource.type, std::move(config), request.timeouts, reply.failures);
+  }
   if (reply.failures.empty()) {
     auto message = request_about<proto::ObjectRequest>(resource, to_msgpack(resource.type, config));
     add_abilities(message);

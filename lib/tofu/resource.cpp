@@ -11,6 +11,7 @@
 #include "tofu/consistency.hpp"
 #include "tofu/convert.hpp"
 #include "tofu/msgpack.hpp"
+#include "tofu/proto/kept_plan.pb.h"
 #include "tofu/stored.hpp"
 
 namespace costack::tofu {
@@ -153,7 +154,8 @@ Output<Object> ResourceOperation::find_by_id(std::string id) {
   co_return found;
 }
 
-Output<Plan> ResourceOperation::plan(Object prior, Value config, std::vector<PropertyPath> ignored) {
+Output<Plan> ResourceOperation::plan(Object prior, Value config, std::vector<PropertyPath> ignored,
+                                     std::optional<Plan> earlier) {
   const bool ignoring = !prior.value.is_null() && !ignored.empty();
   if (ignoring) {
     config = without_read_only(type(), attempt([&] { return ignore_changes(type(), prior.value, config, ignored); }));
@@ -164,6 +166,12 @@ Output<Plan> ResourceOperation::plan(Object prior, Value config, std::vector<Pro
   request.set_prior_private(std::move(prior.private_bytes));
   add_meta(request, meta_);
   add_abilities(request);
+  // A plan with unknown inputs is never asked for again, and none may hold a write-only value.
+  const bool reusable = !config.contains_unknowns() && without_write_only(type(), config) == config;
+  std::string origin = reusable ? session().identity() + request.SerializeAsString() : "";
+  if (reusable && earlier && earlier->origin == origin) {
+    co_return Plan{std::move(earlier->object), std::move(config)};
+  }
   const auto reply = expect<proto::PlanReply>(co_await send(method::plan, request));
 
   Value planned = decode(type(), reply.planned_state());
@@ -180,7 +188,31 @@ Output<Plan> ResourceOperation::plan(Object prior, Value config, std::vector<Pro
     planned = ignore_changes(type(), prior.value, planned, ignored);
   }
   std::vector<PropertyPath> replace = forcing(reply, prior.value, planned);
-  co_return Plan{{std::move(planned), reply.planned_private()}, std::move(config), std::move(replace)};
+  co_return Plan{
+      {std::move(planned), reply.planned_private()}, std::move(config), std::move(replace), std::move(origin)};
+}
+
+std::string ResourceOperation::keep(Plan plan) const {
+  proto::KeptPlan kept;
+  kept.set_planned_state(to_msgpack(type(), plan.object.value));
+  if (!plan.origin.empty()) {
+    kept.set_planned_private(std::move(plan.object.private_bytes));
+    kept.set_origin(std::move(plan.origin));
+  }
+  return kept.SerializeAsString();
+}
+
+std::optional<Plan> ResourceOperation::recall(const std::string& kept) const {
+  if (kept.empty()) {
+    return std::nullopt;
+  }
+  try {
+    const auto plan = parse<proto::KeptPlan>(kept);
+    return Plan{.object = {from_msgpack(type(), plan.planned_state()), plan.planned_private()},
+                .origin = plan.origin()};
+  } catch (const Error&) {
+    throw error(Errc::invalid_argument, "the plan was made for another type, or another provider version");
+  }
 }
 
 // A provider names the places where a change would force a replacement, changed or not.

@@ -19,6 +19,8 @@ struct Plan {
   Object object{};
   Value config{};  ///< What was planned from, with ignored changes left out.
   std::vector<PropertyPath> replace{};
+  /// Which process was asked, and exactly what. Empty if the plan cannot stand in for a later one.
+  std::string origin{};
 };
 
 /// An operation on one managed resource: the steps of OpenTofu's lifecycle.
@@ -42,8 +44,13 @@ class ResourceOperation : public Operation, public OutlivesItsCoroutines {
   [[nodiscard]] Output<Object> refresh(Object object);
   /// A stub, to be refreshed.
   [[nodiscard]] Output<Object> find_by_id(std::string id);
-  /// A null `config` plans a removal.
-  [[nodiscard]] Output<Plan> plan(Object prior, Value config, std::vector<PropertyPath> ignored);
+  /// A null `config` plans a removal. If `earlier` is this process's answer to the very same question, it is the plan.
+  [[nodiscard]] Output<Plan> plan(Object prior, Value config, std::vector<PropertyPath> ignored,
+                                  std::optional<Plan> earlier = {});
+  /// A plan that forces no replacement, as the bytes that `diff` gives.
+  [[nodiscard]] std::string keep(Plan plan) const;
+  /// The inverse, but for the plan's `config`. Empty if `kept` is.
+  [[nodiscard]] std::optional<Plan> recall(const std::string& kept) const;
   [[nodiscard]] Output<ChangeReply> apply(Value prior, Plan plan);
 
  private:

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <random>
+#include <string>
 #include <string_view>
 #include <unordered_set>
 #include <utility>
@@ -23,6 +26,8 @@ class Session {
   [[nodiscard]] Plugin& plugin() const noexcept { return *plugin_; }
   [[nodiscard]] Protocol protocol() const noexcept { return protocol_; }
   [[nodiscard]] const Schema& schema() const noexcept { return schema_; }
+  /// Random bytes that tell this process from any other.
+  [[nodiscard]] const std::string& identity() const noexcept { return identity_; }
 
   /// True the first time only: a process holds one configuration.
   [[nodiscard]] bool begin_configuring() {
@@ -57,9 +62,16 @@ class Session {
  private:
   static constexpr std::size_t most_current = 100'000;
 
+  static std::string draw_identity() {
+    std::random_device source;
+    const std::array words{source(), source(), source()};
+    return {reinterpret_cast<const char*>(words.data()), sizeof words};
+  }
+
   std::unique_ptr<Plugin> plugin_;
   Protocol protocol_;
   Schema schema_;
+  std::string identity_ = draw_identity();
   mutable std::mutex mutex_;
   bool configuring_ = false;
   Value config_;

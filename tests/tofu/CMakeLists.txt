@@ -7,7 +7,7 @@ add_custom_command(
   VERBATIM)
 
 costack_test(tofu
-  SOURCES binaries_test.cpp descriptors_test.cpp probe_test.cpp values_test.cpp "${own_descriptors}"
+  SOURCES binaries_test.cpp descriptors_test.cpp plan_test.cpp probe_test.cpp values_test.cpp "${own_descriptors}"
   LIBRARIES "${COSTACK_PROTOBUF_LIBRARY}" costack::tofu)
 target_compile_definitions(test_tofu PRIVATE OWN_DESCRIPTORS="${own_descriptors}")
 # Optimising the assertions would take far longer than running them.

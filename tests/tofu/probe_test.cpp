@@ -1,31 +1,13 @@
 // The lifecycle, against the provider in tests/peers/tofu.
 
+#include "tofu/probe.hpp"
+
 #include <thread>
 
-#include "tofu/harness.hpp"
 #include "tofu/stored.hpp"
 
 namespace costack::testing {
 namespace {
-
-const std::string thing = "probe:index:probe_thing";
-
-struct Probe : Host {
-  Probe() { start("6"); }
-
-  void start(const char* protocol) {
-    launch({.binary = peer("probe"), .environment = {{"PROBE_PROTOCOL", protocol}}},
-           {{"region", "north"}, {"api_key", "canary-key"}});
-  }
-
-  static Map in_mode(const char* mode) { return {{"name", "a"}, {"mode", mode}, {"password", "canary\"word"}}; }
-
-  ChangeReply create(const Map& inputs) { return ask(&Provider::create, {.type = thing, .inputs = inputs}); }
-
-  DiffReply diff(const ObjectState& prior, const Map& inputs, std::vector<PropertyPath> ignored = {}) {
-    return ask(&Provider::diff, {.type = thing, .prior = prior, .inputs = inputs, .ignore_changes = ignored});
-  }
-};
 
 Map full_inputs() {
   return object(R"({"name": "a", "big": 123456789012345678901234567890, "tags": {"x": "1"},
@@ -147,8 +129,6 @@ TEST_CASE_METHOD(Probe, "bad inputs fail by path, and warnings pass") {
   CHECK(ask(&Provider::check, {.type = thing, .inputs = in_mode("dated")}).warnings == Warnings{"mode: Dated"});
   CHECK(refusal(&Provider::check, {.type = "probe:index:other"}).code() == Errc::not_found);
   CHECK_THAT(refusal(&Provider::check, {.type = "probe_thing"}).what(), Contains("PACKAGE:index:NAME"));
-  const CreateRequest timed{.type = thing, .inputs = in_mode(""), .timeout = std::chrono::seconds(5)};
-  CHECK(refusal(&Provider::create, timed).code() == Errc::unsupported);
 }
 
 TEST_CASE_METHOD(Probe, "a process takes one configuration, before anything else") {
@@ -182,13 +162,11 @@ TEST_CASE_METHOD(Probe, "a provider is held to its word, unless it has the old t
   const ChangeReply lied = create(in_mode("lie"));
   CHECK(at(lied.state.value().outputs, "name") == "other");
   CHECK_THAT(lied.error.value().what(), Contains("name: the provider gave a value other than"));
-  CHECK_THROWS_WITH(make(thing, in_mode("waver")), Contains("seen: the provider now plans"));
 
   start("5");
   const ObjectState strayed = make(thing, in_mode("misplan"));
   CHECK(at(strayed.outputs, "name") == "other");
   CHECK_FALSE(create(in_mode("lie")).error);
-  CHECK_THROWS_WITH(make(thing, in_mode("waver")), Contains("seen: the provider now plans"));
   CHECK(at(*diff(make(thing, in_mode("")), in_mode("misplan"), {path("name")}).planned_outputs, "name") == "a");
 }
 

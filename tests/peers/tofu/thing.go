@@ -62,6 +62,11 @@ func (t thing) Schema(_ context.Context, _ resource.SchemaRequest, resp *resourc
 			"port":  schema.Int64Attribute{Required: true},
 			"label": schema.StringAttribute{Computed: true},
 		}}},
+		"timeouts": schema.SingleNestedBlock{Attributes: attributes{
+			"create": schema.StringAttribute{Optional: true},
+			"update": schema.StringAttribute{Optional: true},
+			"delete": schema.StringAttribute{Optional: true},
+		}},
 	}
 	if t.old {
 		return
@@ -119,7 +124,9 @@ func settle(ctx context.Context, plan tfsdk.Plan, config, meta tfsdk.Config, sta
 	if !number.IsNull() {
 		state.SetAttribute(ctx, path.Root("next"), new(big.Float).SetPrec(512).Add(number.ValueBigFloat(), big.NewFloat(1)))
 	}
-	state.SetAttribute(ctx, path.Root("seen"), fmt.Sprintf("%s/%s/%d", region, text(ctx, meta, "module"), len(text(ctx, config, "token"))))
+	if text(ctx, plan, "mode") != "waver" {
+		state.SetAttribute(ctx, path.Root("seen"), fmt.Sprintf("%s/%s/%d", region, text(ctx, meta, "module"), len(text(ctx, config, "token"))))
+	}
 }
 
 func (thing) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -173,7 +180,9 @@ func (thing) Delete(ctx context.Context, req resource.DeleteRequest, resp *resou
 	mark, _ := req.Private.GetKey(ctx, "mark")
 	requireMark(mark, &resp.Diagnostics)
 	if text(ctx, req.State, "mode") == "stuck" {
-		resp.Diagnostics.AddError("Stuck", "With "+text(ctx, req.State, "password"))
+		var limit types.String
+		req.State.GetAttribute(ctx, path.Root("timeouts").AtName("delete"), &limit)
+		resp.Diagnostics.AddError("Stuck", "With "+text(ctx, req.State, "password")+" after "+limit.ValueString())
 	}
 }
 
