@@ -15,6 +15,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,6 +52,16 @@ Result<Pipe> open_pipe(const asio::any_io_executor& executor, int lowest) {
     end->assign(moved);
   }
   return pipe;
+}
+
+/// A descriptor, at or above `lowest`, from which `bytes` can be read. Unlike a pipe, it takes any amount at once.
+Result<int> open_input(std::string_view bytes, int lowest) {
+  const int memory = ::memfd_create("input", MFD_CLOEXEC);
+  const bool filled = memory >= 0 && ::pwrite(memory, bytes.data(), bytes.size(), 0) == std::ssize(bytes);
+  const int moved = filled ? ::fcntl(memory, F_DUPFD_CLOEXEC, lowest) : -1;
+  const int number = errno;
+  ::close(memory);
+  return moved >= 0 ? Result<int>(moved) : system_error(number, "hold a child's input");
 }
 
 std::vector<std::string> environment_of(const Command& command) {
@@ -92,7 +103,7 @@ Result<pid_t> launch(const Command& command, const std::map<int, int>& descripto
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   const int highest = descriptors.rbegin()->first;
-  for (int theirs = STDOUT_FILENO; theirs <= highest; ++theirs) {
+  for (int theirs = STDIN_FILENO; theirs <= highest; ++theirs) {
     if (const auto ours = descriptors.find(theirs); ours != descriptors.end()) {
       posix_spawn_file_actions_adddup2(&actions, ours->second, theirs);
     } else if (theirs > STDERR_FILENO) {
@@ -162,6 +173,11 @@ class Process::State : public std::enable_shared_from_this<State> {
     const int lifeline_number = std::max(10, command.pipes.empty() ? 0 : command.pipes.rbegin()->first + 1);
     BOOST_OUTCOME_TRY(Pipe lifeline, open_pipe(executor, lifeline_number + 1));
     std::map<int, int> descriptors{{lifeline_number, lifeline.reader.native_handle()}};
+    Descriptor input(executor);
+    if (!command.input.empty()) {
+      BOOST_OUTCOME_TRY(descriptors[STDIN_FILENO], open_input(command.input, lifeline_number + 1));
+      input.assign(descriptors[STDIN_FILENO]);
+    }
     std::vector<Descriptor> writers;
     for (auto& [number, sink] : command.pipes) {
       BOOST_OUTCOME_TRY(Pipe pipe, open_pipe(executor, lifeline_number + 1));

@@ -26,8 +26,9 @@ struct Command {
   std::map<std::string, std::optional<std::string>> environment{};
   std::filesystem::path directory{};  ///< Empty means the current one.
   /// Each key is a descriptor of the child, which becomes a pipe to the sink. Without an entry, standard output and
-  /// error are inherited. Standard input is empty, and no other descriptor is passed on.
+  /// error are inherited. No other descriptor is passed on.
   std::map<int, Sink> pipes{};
+  std::string input{};  ///< The child's standard input. It is held in memory, never in a file.
 };
 
 /// How a process ended.

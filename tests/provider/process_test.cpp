@@ -62,6 +62,13 @@ TEST_CASE_METHOD(Child, "arguments reach the child as they are") {
   CHECK(output[1] == "[a b][][$HOME;*][é\n]");
 }
 
+TEST_CASE_METHOD(Child, "the input reaches the child whole, however long") {
+  const std::string input = std::string(GENERATE(0, 1, 1 << 20), 'x');
+  start({.program = "cat", .input = input});
+  CHECK(wait().ok());
+  CHECK((output[1] == input));
+}
+
 TEST_CASE_METHOD(Child, "the environment is this one with changes, and the directory is the one given") {
   const testing::TemporaryFolder folder;
   ::setenv("COSTACK_KEPT", "kept", 1);
