@@ -3,11 +3,13 @@
 # What builds the library and fetches a provider.
 library_packages=(
   ca-certificates ccache clang-19 cmake libboost1.81-dev libcli11-dev libfmt-dev libnghttp2-dev libprotobuf-dev
-  libsqlite3-dev libssl-dev lld-19 make ninja-build protobuf-compiler
+  libsqlite3-dev libssl-dev libyaml-dev lld-19 make ninja-build protobuf-compiler
 )
 
 # With the tests too. g++-12 is the compiler whose refusal they check, and procps ends what Pulumi leaves running.
-build_packages=("${library_packages[@]}" catch2 g++-12 libgrpc++-dev librange-v3-dev librapidcheck-dev procps)
+build_packages=(
+  "${library_packages[@]}" catch2 g++-12 graphviz libgrpc++-dev librange-v3-dev librapidcheck-dev procps
+)
 
 install_debian() {
   if ! command -v apt-get >/dev/null; then
