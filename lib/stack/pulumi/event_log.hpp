@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "stack/pulumi/reporter.hpp"
+#include "stack/pulumi/stored_stack.hpp"
+
+namespace costack::pulumi {
+
+/// Turns the event log of one command into costack's events.
+class EventLog {
+ public:
+  EventLog(Reporter& reporter, Phase phase, const StoredStack& before);
+
+  /// Takes one line.
+  void read(std::string_view line);
+  /// Ends the steps that the log left open.
+  void close();
+
+  /// Whether Pulumi's engine is at work, and so takes a signal as a request to stop.
+  [[nodiscard]] bool engine_running() const noexcept { return begun_ && !ended_; }
+  /// Whether the command failed only in that it had less to do than its plan allowed.
+  [[nodiscard]] bool fell_short_of_plan() const noexcept { return fell_short_ && !failed_; }
+
+ private:
+  struct Open {
+    Step step;
+    bool refresh = false;
+    std::string failure{};
+  };
+  /// A URN, and the id and the state of the old object: a replacement has two steps under one URN.
+  using Key = std::tuple<Urn, std::string, bool>;
+
+  void dispatch(const Value& event);
+  void begin(const Value& metadata);
+  void end(const Value& metadata, bool failed);
+  void conclude(const Open& open, bool failed);
+  void diagnose(const Value& diagnostic);
+  [[nodiscard]] bool goes_with_another(const Urn& urn) const;
+
+  Reporter* reporter_;
+  Phase phase_;
+  std::map<Urn, Urn> deleted_with_;
+  std::set<Urn> kept_;
+  std::set<Urn> deleted_first_;
+  std::map<Key, Open> open_;
+  bool begun_ = false;
+  bool ended_ = false;
+  bool fell_short_ = false;
+  bool failed_ = false;
+};
+
+}  // namespace costack::pulumi
