@@ -10,3 +10,6 @@ target_link_libraries(bench_outputs_asio PRIVATE Boost::headers fmt::fmt Threads
 
 costack_executable(bench_register register.cpp)
 target_link_libraries(bench_register PRIVATE costack::costack)
+
+costack_executable(bench_engine engine.cpp)
+target_link_libraries(bench_engine PRIVATE costack::costack)

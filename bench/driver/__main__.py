@@ -1,29 +1,32 @@
 """Runs a benchmark suite. scripts/bench starts this, from the checkout's root."""
 
 import argparse
-import json
 import os
+import signal
 import subprocess
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
+import engine
 import outputs
 import register
 from peers import NODE_MODULES
 from process import OverLimit
-from report import print_table
+from report import print_table, save
 
-SUITES = {"outputs": outputs, "register": register}
+SUITES = {"outputs": outputs, "register": register, "engine": engine}
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description="Runs costack and its peers side by side.")
     commands = parser.add_subparsers(dest="suite", required=True)
     for name, suite in SUITES.items():
-        command = commands.add_parser(name, help=suite.__doc__, description="A filtered run writes no JSON file.")
+        effect = "replaces its part of the" if suite is engine else "writes no"
+        command = commands.add_parser(name, help=suite.__doc__, description=f"A filtered run {effect} JSON file.")
         command.add_argument("--impl", action="extend", nargs="+", choices=suite.IMPLS)
         command.add_argument("--case", action="extend", nargs="+", choices=list(suite.CASES))
+        if suite is engine:
+            command.add_argument("--size", action="extend", nargs="+", type=int, help="for every case but aws")
     return parser.parse_args()
 
 
@@ -34,6 +37,11 @@ def main() -> None:
     if subprocess.run(["bash", "scripts/lib/prepare-bench", arguments.suite, *impls]).returncode != 0:
         sys.exit("error: the benchmarks could not be built")
 
+    path = Path(f"build/bench/{arguments.suite}.json")
+    if suite is engine:
+        filtered = bool(arguments.impl or arguments.case or arguments.size)
+        return engine.run_suite(path, impls, arguments.case or list(engine.CASES), arguments.size, keep=filtered)
+
     os.environ["NODE_PATH"] = NODE_MODULES
     rows = [row for case in arguments.case or suite.CASES for row in suite.measure(case, impls) if row.figures]
     figures = list(dict.fromkeys(figure for row in rows for figure in row.figures.values()))
@@ -42,11 +50,13 @@ def main() -> None:
     for remark in suite.remarks(figures):
         print(remark)
     if not arguments.impl and not arguments.case:
-        path = Path(f"build/bench/{arguments.suite}.json")
-        path.write_text(json.dumps([asdict(figure) for figure in figures], indent=1) + "\n")
+        save(path, figures)
         print(f"Wrote {path}")
 
 
+# An exit, unlike death by the signal, kills what is being measured.
+for ending in signal.SIGHUP, signal.SIGTERM:
+    signal.signal(ending, lambda number, _frame: sys.exit(128 + number))
 try:
     main()
 except OverLimit as error:

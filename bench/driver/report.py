@@ -1,6 +1,9 @@
 """Figures, and the table that sets them against each other and against the targets."""
 
-from dataclasses import dataclass
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 SUBJECT = "costack"
 
@@ -12,6 +15,7 @@ class Figure:
     impl: str
     value: float
     unit: str
+    at_least: str = ""  # If the value is only a lower bound, why.
 
 
 @dataclass(frozen=True)
@@ -23,8 +27,19 @@ class Row:
     targets: dict[str, float]  # How many times lower than each peer's figure ours should be.
 
 
-def verdict(name: str, ratio: float, target: float) -> str:
-    return f"{target:g}x {name}: {'holds' if ratio >= target else 'MISSED'}"
+def save(path: Path, figures: Iterable[Figure]) -> None:
+    entries = [{key: value for key, value in asdict(figure).items() if value != ""} for figure in figures]
+    draft = path.with_suffix(".draft")
+    draft.write_text(json.dumps(entries, indent=1) + "\n")
+    draft.replace(path)
+
+
+def load(path: Path) -> list[Figure]:
+    return [Figure(**entry) for entry in json.loads(path.read_text())] if path.exists() else []
+
+
+def verdict(name: str, ratio: float, target: float, at_least: bool = False) -> str:
+    return f"{target:g}x {name}: {'holds' if ratio >= target else 'not shown' if at_least else 'MISSED'}"
 
 
 def number(value: float) -> str:
@@ -33,15 +48,21 @@ def number(value: float) -> str:
 
 def cells(row: Row, impls: list[str]) -> list[str]:
     ours = row.figures.get(SUBJECT)
+    ours = None if ours and ours.at_least else ours
     ratios = {impl: figure.value / ours.value for impl, figure in row.figures.items() if ours and impl != SUBJECT}
 
     def cell(impl: str) -> str:
         if not (figure := row.figures.get(impl)):
             return "-"
-        ratio = f" ({number(ratios[impl])}x)" if impl in ratios else ""
-        return number(figure.value) + ratio + (f" at {figure.size:,}" if figure.size != row.size else "")
+        bound = ">" if figure.at_least else ""
+        ratio = f" ({bound}{number(ratios[impl])}x)" if impl in ratios else ""
+        return bound + number(figure.value) + ratio + (f" at {figure.size:,}" if figure.size != row.size else "")
 
-    verdicts = [verdict(impl, ratios[impl], target) for impl, target in row.targets.items() if impl in ratios]
+    verdicts = [
+        verdict(impl, ratios[impl], target, bool(row.figures[impl].at_least))
+        for impl, target in row.targets.items()
+        if impl in ratios
+    ]
     return [row.case, f"{row.size:,}", row.unit, *map(cell, impls), "; ".join(verdicts)]
 
 
