@@ -4,3 +4,4 @@
 
 #include <costack/async.hpp>
 #include <costack/program.hpp>
+#include <costack/run_with_providers.hpp>

@@ -5,6 +5,8 @@
 #include <costack/value/json.hpp>
 #include <costack/value/version.hpp>
 
+#include "stack/tofu_binary.hpp"
+
 namespace costack {
 
 Package tofu_package(const std::string& source, const std::string& version, const std::string& path) {
@@ -17,7 +19,7 @@ Package tofu_package(const std::string& source, const std::string& version, cons
   if (!exact) {
     throw exact.error().disclosed_context("the provider " + name + " needs an exact version");
   }
-  return {.name = "costack",
+  return {.name = std::string(stack::tofu_base_plugin),
           .version = COSTACK_VERSION,
           .parameterization = Parameterization{name, exact.value().to_string(),
                                                to_json(Map{{"path", path}, {"source", source}}).value()},

@@ -30,11 +30,11 @@ void Config::read(std::string_view key, Request request, bool as_text, const Dec
   const auto found = deployment_->config.find(name);
   if (found == deployment_->config.end()) {
     if (request.required) {
-      throw Error::disclosed(
-          Errc::not_found,
-          fmt::format("the configuration key {} is not set. Set it with `pulumi config set {}{} VALUE`", shown,
-                      request.secret ? "--secret " : "", shown),
-          request.where);
+      throw Error::disclosed(Errc::not_found,
+                             fmt::format("the configuration key {} is not set. Set it with `config set {}{} VALUE`, a "
+                                         "command of this program and of pulumi",
+                                         shown, request.secret ? "--secret " : "", shown),
+                             request.where);
     }
     return;
   }

@@ -299,7 +299,7 @@ TEST_CASE("Configuration is typed") {
         CHECK(config.require("aws:region") == ctx.config("aws").require("region"));
         CHECK(config.get("absent") == std::nullopt);
         CHECK_FALSE(config.get_secret("absent").has_value());
-        CHECK_THROWS_WITH(config.require("absent"), Contains("pulumi config set project:absent"));
+        CHECK_THROWS_WITH(config.require("absent"), Contains("config set project:absent"));
         CHECK_THROWS_WITH(config.require<int>("tier"), Contains("project:tier does not fit") && !Contains("large"));
       },
       configured({{"project:count", "3"},

@@ -1,0 +1,88 @@
+#include "cli/application.hpp"
+
+#include <csignal>
+
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "cli/operations.hpp"
+
+namespace costack::cli {
+namespace {
+
+using Command = void (*)(const Session&);
+
+// Null for those that run the engine.
+Command command_for(Verb verb) {
+  static const std::map<Verb, Command> commands{
+      {Verb::output, show_outputs},
+      {Verb::graph, write_graph},
+      {Verb::state_list, list_resources},
+      {Verb::state_show, show_resources},
+      {Verb::state_move, move_resource},
+      {Verb::state_remove, forget_resources},
+      {Verb::state_unprotect, unprotect_resources},
+      {Verb::state_export, export_state},
+      {Verb::state_import, import_state},
+      {Verb::state_history, list_revisions},
+      {Verb::state_restore, restore_state},
+      {Verb::config_get, get_config},
+      {Verb::config_set, set_config},
+      {Verb::config_remove, remove_config},
+      {Verb::config_list, list_config},
+      {Verb::stack_list, list_stacks},
+      {Verb::stack_remove, remove_stack},
+  };
+  const auto found = commands.find(verb);
+  return found == commands.end() ? nullptr : found->second;
+}
+
+Status execute(const Invocation& invocation, Console& console, const Application& application) {
+  const Workspace workspace(invocation, application.default_project);
+  const Session session{invocation, workspace, console};
+  if (const Command command = command_for(invocation.verb)) {
+    command(session);
+    return Status::ok;
+  }
+  return run_operation(session, application);
+}
+
+Status show(const Help& help, Console& console) {
+  if (help.asked) {
+    console.write(printable_lines(help.text) + "\n");
+    return Status::ok;
+  }
+  console.tell(Severity::info, help.text);
+  return Status::usage;
+}
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv, const Application& application) {
+  // A reader that goes away must not end a run in the middle of a change.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::optional<Console> console(std::in_place, Invocation{});
+  Status status = Status::failed;
+  try {
+    const std::variant<Invocation, Help> parsed = parse_arguments(argc, argv);
+    const Invocation* const invocation = std::get_if<Invocation>(&parsed);
+    status = invocation == nullptr ? show(std::get<Help>(parsed), *console)
+                                   : execute(*invocation, console.emplace(*invocation), application);
+  } catch (const Stop& stop) {
+    status = stop.status;
+    const bool chosen = status == Status::refused || status == Status::interrupted;
+    console->tell(chosen ? Severity::info : Severity::error, stop.message);
+  } catch (...) {
+    const Error error = Error::from_current_exception();
+    status = status_of(error.code());
+    console->tell(Severity::error, error.what());
+  }
+  console->set_status({});
+  console->flush();
+  if (const std::error_code lost = console->write_error()) {
+    console->tell(Severity::error, "cannot write to standard output: " + lost.message());
+    status = status == Status::ok ? Status::failed : status;
+  }
+  return static_cast<int>(status);
+}
+
+}  // namespace costack::cli

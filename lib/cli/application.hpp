@@ -1,0 +1,21 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include <costack/program/context.hpp>
+#include <costack/provider/factory.hpp>
+
+namespace costack::cli {
+
+/// What a command line deploys.
+struct Application {
+  Program program;
+  std::map<std::string, ProviderFactory> providers{};
+  std::string default_project{};  ///< If there is no project file.
+};
+
+/// Parses the arguments, does what they ask, and gives the exit code.
+[[nodiscard]] int run_command_line(int argc, const char* const* argv, const Application& application);
+
+}  // namespace costack::cli
