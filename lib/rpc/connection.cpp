@@ -79,7 +79,7 @@ struct Connection::Callbacks {
                     std::size_t name_size, const std::uint8_t* value, std::size_t value_size, std::uint8_t /*flags*/,
                     void* user) {
     return with_stream(user, frame->hd.stream_id, [&](Connection& self, Stream& stream) {
-      self.on_header(stream, as_text(name, name_size), as_text(value, value_size));
+      self.on_header(stream, as_text(name, name_size), self.large_headers_.restore(as_text(value, value_size)));
     });
   }
 
@@ -247,20 +247,30 @@ const nghttp2_data_provider* Connection::outbox_body() noexcept {
 }
 
 void Connection::read() {
-  socket_.async_read_some(
-      asio::buffer(input_), [this, self = shared_from_this()](boost::system::error_code error, std::size_t size) {
-        if (!close_reason_.ok()) {
-          return;
-        }
-        if (error) {
-          close({Code::unavailable, "the connection was lost: " + error.message()});
-        } else if (const ssize_t result = nghttp2_session_mem_recv(session_, input_.data(), size); result < 0) {
-          close(protocol_error(result));
-        } else {
-          flush_soon();
-          read();
-        }
-      });
+  socket_.async_read_some(asio::buffer(input_),
+                          [this, self = shared_from_this()](boost::system::error_code error, std::size_t size) {
+                            if (!close_reason_.ok()) {
+                              return;
+                            }
+                            if (error) {
+                              close({Code::unavailable, "the connection was lost: " + error.message()});
+                            } else if (const ssize_t result = receive(as_text(input_.data(), size)); result < 0) {
+                              close(protocol_error(result));
+                            } else {
+                              flush_soon();
+                              read();
+                            }
+                          });
+}
+
+ssize_t Connection::receive(std::string_view bytes) {
+  ssize_t result = 0;
+  const auto pass_on = [this, &result](std::string_view part) {
+    result = nghttp2_session_mem_recv(session_, reinterpret_cast<const std::uint8_t*>(part.data()), part.size());
+    return result >= 0;
+  };
+  const bool passed = role_ == Role::client ? large_headers_.filter(bytes, pass_on) : pass_on(bytes);
+  return passed || result < 0 ? result : ssize_t{NGHTTP2_ERR_HEADER_COMP};
 }
 
 void Connection::flush_soon() {

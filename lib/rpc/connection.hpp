@@ -10,6 +10,7 @@
 #include <nghttp2/nghttp2.h>
 
 #include "rpc/framing.hpp"
+#include "rpc/large_headers.hpp"
 #include "rpc/socket.hpp"
 #include "rpc/status.hpp"
 
@@ -76,6 +77,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   struct Callbacks;
 
   void read();
+  [[nodiscard]] ssize_t receive(std::string_view bytes);
   void flush();
 
   Socket socket_;
@@ -84,6 +86,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   nghttp2_session* session_ = nullptr;
   std::map<std::int32_t, std::unique_ptr<Stream>> streams_;
   std::vector<std::uint8_t> input_;
+  LargeHeaders large_headers_;
   std::string output_;
   Status close_reason_;
   bool flush_pending_ = true;  ///< The connect, a posted flush or a write is under way, and will flush when it ends.

@@ -60,6 +60,24 @@ struct Pair {
   int cancellations = 0;
 };
 
+TEST_CASE_METHOD(Pair, "a status keeps details of any size, and the connection goes on") {
+  server.handle("/t/Fail", [](std::string request, const ServerCall& call) {
+    call.finish({Code::unknown, "failed", std::move(request)});
+  });
+  std::mt19937_64 random(1);
+  for (const std::size_t size : {10, 16'384, 16'385, 23'000, 65'537, 3'000'000}) {
+    // Mostly letters are sent in Huffman's code, and the others as they are.
+    for (const unsigned percent_letters : {0U, 90U}) {
+      std::string details = "x";
+      while (details.size() < size) {
+        details += static_cast<char>(random() % 100 < percent_letters ? 'a' + random() % 26 : ' ' + random() % 95);
+      }
+      CHECK((call("/t/Fail", details).status == Status{Code::unknown, "failed", details}));
+      CHECK(call("/t/Echo", "again").messages == std::vector<std::string>{"again"});
+    }
+  }
+}
+
 TEST_CASE("messages survive any cutting of the stream") {
   std::mt19937_64 random(1);
   for (int round = 0; round < 200; ++round) {

@@ -196,12 +196,14 @@ TEST_CASE_METHOD(OwnPlugin, "stopping ends a create with its partial state and i
   CHECK_THAT(end.value().error.value().what(), Contains("stopped early"));
 }
 
-TEST_CASE_METHOD(OwnPlugin, "a partial state too large for a header is never taken to mean that nothing was made") {
+TEST_CASE_METHOD(OwnPlugin, "a failed create gives its partial state, however large") {
   CreateRequest request = file("");
-  request.inputs.set("content", std::string(100'000, '~'));
+  request.inputs.set("content", std::string(1'000'000, '~'));
   e2e::write_file(folder.path() / "f.obstacle", "");
   const Resolution<ChangeReply> end = wait(start(&Provider::create, request));
-  CHECK(end.error().code() == Errc::unavailable);
+  CHECK(end.value().error);
+  CHECK((end.value().state.value().outputs.at("content") == request.inputs.at("content")));
+  CHECK(end.value().state.value().opaque == "\xff\xfe" + std::string("f"));
 }
 
 TEST_CASE_METHOD(OwnPlugin, "a plugin that dies in a call is reported with its last words, but no secret") {
