@@ -12,6 +12,7 @@
 #include "pulumi/plugin/methods.hpp"
 #include "pulumi/plugin/plugin_process.hpp"
 #include "pulumi/plugin/protocol.hpp"
+#include "pulumi/plugin/stored_object.hpp"
 #include "pulumi/wire_value.hpp"
 #include "value/secrecy.hpp"
 #include "value/secret_filter.hpp"
@@ -58,6 +59,15 @@ std::string package_of(const PluginOptions& options) {
   const std::string file = options.program.filename();
   return options.parameterization ? options.parameterization->name
                                   : file.substr(file.starts_with(prefix) ? prefix.size() : 0);
+}
+
+/// A plugin that costack serves keeps an object's opaque part in an output, which `from_stored` took out.
+ObjectState as_pulumi_holds(ObjectState state) {
+  if (state.opaque.empty() && state.id && encode_struct(state.outputs, {.byte_strings = true})) {
+    return state;
+  }
+  StoredObject stored = to_stored({std::move(state)}, "", {.byte_strings = true});
+  return {std::move(stored.id), decode_struct(stored.outputs).value()};
 }
 
 class PluginClient final : public Provider {
@@ -122,7 +132,9 @@ class PluginClient final : public Provider {
 
   Output<DiffReply> diff(DiffRequest request) override {
     DiffReply diff{.changed = true};
+    const Map prior_outputs = request.prior ? request.prior->outputs : Map();
     if (request.prior) {
+      request.prior = as_pulumi_holds(std::move(*request.prior));
       request.inputs = with_changes_ignored(request.prior_inputs, request.inputs, request.ignore_changes).value();
       diff = co_await compare(request, false);
     } else {
@@ -132,7 +144,7 @@ class PluginClient final : public Provider {
     if (is_waiting()) {
       diff.warnings.emplace_back("the provider's configuration is not known yet, so this plan may be incomplete");
     } else if (!diff.changed) {
-      diff.planned_outputs = with_secrets_of(request.inputs, request.prior->outputs);
+      diff.planned_outputs = with_secrets_of(request.inputs, prior_outputs);
     } else if (request.preview && diff.replace.empty() && abilities().preview) {
       diff.planned_outputs = co_await preview(std::move(request));
     }
@@ -155,6 +167,7 @@ class PluginClient final : public Provider {
 
   Output<ChangeReply> update(UpdateRequest request) override {
     require_configured();
+    request.prior = as_pulumi_holds(std::move(request.prior));
     request.inputs = with_changes_ignored(request.prior_inputs, request.inputs, request.ignore_changes).value();
     const Reply reply = co_await ask(rpcs::update, to_wire(request, abilities()),
                                      {request.inputs, request.prior_inputs, request.prior.outputs});
@@ -165,6 +178,7 @@ class PluginClient final : public Provider {
 
   Output<ChangeReply> remove(RemoveRequest request) override {
     require_configured();
+    request.prior = as_pulumi_holds(std::move(request.prior));
     const Reply reply =
         co_await ask(rpcs::remove, to_wire(request, abilities()), {request.prior_inputs, request.prior.outputs});
     co_return reply.status.ok() ? ChangeReply{} : failed_change(reply, request.prior, request.prior.outputs);
@@ -174,6 +188,7 @@ class PluginClient final : public Provider {
     if (is_waiting()) {
       co_return ObjectReply{.state = request.prior};
     }
+    request.prior = as_pulumi_holds(std::move(request.prior));
     const Reply reply =
         co_await ask(rpcs::read, to_wire(request, abilities()), {request.prior_inputs, request.prior.outputs});
     co_return found(reply, request.prior_inputs, request.prior.outputs);
@@ -292,6 +307,9 @@ class PluginClient final : public Provider {
     ChangeReply change{.state = ObjectState{.id = id.empty() ? std::nullopt : std::optional(id), .outputs = prior}};
     try {
       change.state->outputs = received(bytes, inputs);
+      if (!id.empty()) {
+        change.state = from_stored(id, change.state->outputs).value().state;
+      }
     } catch (const Error& error) {
       change.error = error.disclosed_context("cannot read the outputs that the plugin gave");
     }
@@ -316,7 +334,8 @@ class PluginClient final : public Provider {
       if (message.id().empty()) {
         return;
       }
-      object.state = ObjectState{message.id(), with_secrets_of(outputs, received(message.properties(), inputs))};
+      object.state =
+          from_stored(message.id(), with_secrets_of(outputs, received(message.properties(), inputs))).value().state;
       if (message.has_inputs()) {
         object.inputs = received(message.inputs(), inputs);
       }

@@ -326,12 +326,21 @@ Output<Response> ProviderService::remove(std::string bytes, Notes notes) {
 Output<Response> ProviderService::read(std::string bytes, Notes notes) {
   const auto message = request_in<proto::ReadRequest>(bytes, *notes);
   const Map outputs = properties_in(message.properties(), *notes);
-  const bool is_import = !outputs.contains(own_output);
-  const Map inputs = is_import && !message.has_inputs() ? outputs : properties_in(message.inputs(), *notes);
+  const bool is_marked = outputs.contains(own_output);
+  const Map inputs = is_marked || message.has_inputs() ? properties_in(message.inputs(), *notes) : outputs;
   const KnownObject prior = from_stored(message.id(), outputs).value();
   const Served served = co_await provider();
-  ObjectReply found = co_await (is_import ? served->import_object({type_in(*notes), notes->urn, message.id(), inputs})
-                                          : served->read({type_in(*notes), notes->urn, prior.state, inputs}));
+  // A state from the embedded engine is marked only if it has an opaque part. To look an object up, Pulumi sends no
+  // state, or else the inputs again.
+  std::optional<Output<ObjectReply>> looking;
+  if (!is_marked && (outputs.empty() || outputs == inputs)) {
+    looking = served->import_object({type_in(*notes), notes->urn, message.id(), inputs});
+    const Resolution<ObjectReply> end = co_await looking->resolution();
+    if (end.failed() && end.error().code() == Errc::unsupported && !outputs.empty()) {
+      looking.reset();
+    }
+  }
+  ObjectReply found = co_await (looking ? *looking : served->read({type_in(*notes), notes->urn, prior.state, inputs}));
   note(found.warnings, *notes);
   if (!found.state) {
     co_return Response{};
