@@ -286,12 +286,15 @@ class Driver {
     }
     interrupt_if_asked();
     if (workspace_ && cancellation_->stage() == Stage::aborting) {
-      workspace_->abort();
+      workspace_->limit_time();
     }
   }
 
+  /// Pulumi drains at one signal and aborts at two, but takes two that come together for one.
   void interrupt_if_asked() {
-    if (cancellation_->stage() != Stage::none && log_ && log_->engine_running() && !std::exchange(interrupted_, true)) {
+    if (log_ && log_->engine_running() && log_->signals_heard() < static_cast<int>(cancellation_->stage()) &&
+        log_->signals_heard() == signals_sent_) {
+      ++signals_sent_;
       workspace_->interrupt();
     }
   }
@@ -307,7 +310,7 @@ class Driver {
   std::optional<EventLog> log_;
   bool complete_ = true;
   bool asking_ = false;
-  bool interrupted_ = false;
+  int signals_sent_ = 0;
 };
 
 }  // namespace

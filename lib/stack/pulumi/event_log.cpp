@@ -64,6 +64,8 @@ void EventLog::dispatch(const Value& event) {
       begun_ = true;
     } else if (kind == "summaryEvent" || kind == "cancelEvent") {
       ended_ = true;
+    } else if (kind == "stdoutEvent") {
+      signals_heard_ += text_of(body, "message").find("^C received") != std::string::npos ? 1 : 0;
     } else if (kind == "resourcePreEvent") {
       begin(member(body, "metadata"));
     } else if (kind == "resOutputsEvent" || kind == "resOpFailedEvent") {

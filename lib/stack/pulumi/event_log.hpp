@@ -23,6 +23,7 @@ class EventLog {
 
   /// Whether Pulumi's engine is at work, and so takes a signal as a request to stop.
   [[nodiscard]] bool engine_running() const noexcept { return begun_ && !ended_; }
+  [[nodiscard]] int signals_heard() const noexcept { return signals_heard_; }
   /// Whether the command failed only in that it had less to do than its plan allowed.
   [[nodiscard]] bool fell_short_of_plan() const noexcept { return fell_short_ && !failed_; }
 
@@ -48,6 +49,7 @@ class EventLog {
   std::set<Urn> kept_;
   std::set<Urn> deleted_first_;
   std::map<Key, Open> open_;
+  int signals_heard_ = 0;
   bool begun_ = false;
   bool ended_ = false;
   bool fell_short_ = false;

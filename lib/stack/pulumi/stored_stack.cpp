@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include <boost/asio/system_executor.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
 #include <costack/async/offload.hpp>
@@ -44,8 +43,8 @@ Export parse_export(const std::string& json) {
 
 asio::awaitable<StoredStack> read_stack(Runtime& runtime, Workspace& workspace) {
   std::string json = co_await workspace.ask({"stack", "export", "--show-secrets"});
-  const Output<Export> parsing = runtime.spawn([json = std::move(json)]() mutable {
-    return offload(asio::system_executor(), [text = std::move(json)] { return parse_export(text); });
+  const Output<Export> parsing = runtime.spawn([worker = workspace.worker(), json = std::move(json)]() mutable {
+    return offload(worker, [text = std::move(json)] { return parse_export(text); });
   });
   const Resolution<Export> parsed = co_await parsing.async_wait(asio::use_awaitable);
   if (parsed.failed()) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <boost/asio/as_tuple.hpp>
+#include <boost/asio/co_spawn.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <fmt/core.h>
 
@@ -14,6 +15,7 @@
 #include <costack/value/json.hpp>
 
 #include "engine/state/location.hpp"
+#include "stack/pulumi/strays.hpp"
 
 namespace costack::pulumi {
 namespace {
@@ -23,8 +25,10 @@ namespace fs = std::filesystem;
 
 constexpr int event_descriptor = 3;
 constexpr std::size_t kept_of_errors = std::size_t{16} << 10U;
-// Pulumi gives its plugins five seconds to leave, and only it can kill them.
-constexpr std::chrono::seconds grace{15};
+// Pulumi gives its plugins five seconds to leave, and only then releases the stack's lock.
+constexpr std::chrono::seconds grace{30};
+constexpr auto never = std::chrono::steady_clock::time_point::max();
+constexpr const char* marker_variable = "COSTACK_PULUMI_WORKSPACE";
 constexpr const char* backend_variable = "PULUMI_BACKEND_URL";
 constexpr const char* passphrase_variable = "PULUMI_CONFIG_PASSPHRASE";
 
@@ -51,6 +55,11 @@ void put_first(Command& command, const char* variable, const std::vector<fs::pat
   value = list.ends_with(':') ? list.substr(0, list.size() - 1) : list;
 }
 
+asio::awaitable<void> sweep(fs::path folder) {
+  kill_strays(marker_variable, folder.native());
+  co_return;
+}
+
 Command base_command(const StackOptions& options, const fs::path& folder) {
   const fs::path& cli = options.pulumi->cli;
   Command command{.program = cli.has_parent_path() ? fs::absolute(cli) : cli,
@@ -66,6 +75,7 @@ Command base_command(const StackOptions& options, const fs::path& folder) {
     command.environment[name] = "true";
   }
   command.environment["PULUMI_CONTINUE_ON_ERROR"] = std::nullopt;
+  command.environment[marker_variable] = folder;
   if (options.passphrase) {
     command.environment[passphrase_variable] = options.passphrase;
   }
@@ -138,6 +148,14 @@ Workspace::Workspace(const asio::any_io_executor& executor, const StackOptions& 
   }
 }
 
+Workspace::~Workspace() {
+  // Only if the execution context is destroyed in mid-run.
+  if (may_have_plugins_) {
+    process_.reset();
+    kill_strays(marker_variable, folder().native());
+  }
+}
+
 asio::awaitable<void> Workspace::find_backend() {
   std::string url =
       base_.environment.contains(backend_variable) ? base_.environment.at(backend_variable).value_or("") : "";
@@ -205,7 +223,11 @@ asio::awaitable<std::optional<Error>> Workspace::operate(Arguments arguments,
     }
     line += bytes;
   };
-  return run(std::move(operation));
+  may_have_plugins_ = true;
+  std::optional<Error> failure = co_await run(std::move(operation));
+  co_await asio::co_spawn(worker_, sweep(folder()), asio::use_awaitable);
+  may_have_plugins_ = false;
+  co_return failure;
 }
 
 asio::awaitable<std::optional<Error>> Workspace::run(Command command) {
@@ -215,12 +237,17 @@ asio::awaitable<std::optional<Error>> Workspace::run(Command command) {
     errors.erase(0, errors.size() - std::min(errors.size(), kept_of_errors));
   };
   std::optional<Exit> exit;
+  deadline_ = never;
   process_ = Process::spawn(ended_.get_executor(), std::move(command), [this, &exit](Exit how) {
                exit = how;
                ended_.cancel();
              }).value();
   while (!exit) {
-    ended_.expires_at(asio::steady_timer::time_point::max());
+    if (std::chrono::steady_clock::now() >= deadline_) {
+      process_->signal(SIGKILL);
+      deadline_ = never;
+    }
+    ended_.expires_at(deadline_);
     co_await ended_.async_wait(asio::as_tuple(asio::use_awaitable));
   }
   process_.reset();
@@ -240,10 +267,9 @@ void Workspace::interrupt() const {
   }
 }
 
-void Workspace::abort() const {
-  if (process_) {
-    process_->stop(grace);
-  }
+void Workspace::limit_time() {
+  deadline_ = std::chrono::steady_clock::now() + grace;
+  ended_.cancel();
 }
 
 }  // namespace costack::pulumi

@@ -9,6 +9,7 @@
 
 #include <boost/asio/awaitable.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
 
 #include <costack/stack/options.hpp>
 
@@ -23,10 +24,15 @@ using Arguments = std::vector<std::string>;
 class Workspace {
  public:
   Workspace(const boost::asio::any_io_executor& executor, const StackOptions& options);
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace();
 
   [[nodiscard]] const std::filesystem::path& folder() const noexcept { return folder_.path; }
   /// Where providers run. Absolute.
   [[nodiscard]] const std::filesystem::path& directory() const noexcept { return directory_; }
+  /// For work that blocks.
+  [[nodiscard]] boost::asio::any_io_executor worker() { return worker_.get_executor(); }
 
   /// Call it first. Fixes the backend's address, so that a relative one cannot mean this folder.
   boost::asio::awaitable<void> find_backend();
@@ -41,10 +47,10 @@ class Workspace {
   boost::asio::awaitable<std::optional<Error>> operate(Arguments arguments,
                                                        std::function<void(std::string_view line)> on_line);
 
-  /// Has Pulumi's engine start no more steps. At any other time than while that runs, the signal is fatal.
+  /// Sends Ctrl-C. At any other time than while Pulumi's engine runs, the signal is fatal.
   void interrupt() const;
-  /// Has the command leave at once, and kills it if it lingers.
-  void abort() const;
+  /// Kills the command unless it ends soon.
+  void limit_time();
 
  private:
   struct Folder {
@@ -66,7 +72,10 @@ class Workspace {
   std::string stack_flag_;
   Command base_;
   boost::asio::steady_timer ended_;
+  std::chrono::steady_clock::time_point deadline_;
   std::optional<Process> process_;
+  bool may_have_plugins_ = false;
+  boost::asio::thread_pool worker_{1};
 };
 
 /// What Pulumi complains of, as an error with the code that the embedded engine would give.
