@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include <costack/provider.hpp>
 #include <costack/program/severity.hpp>
+#include <costack/provider.hpp>
 
 #include "engine/provider_record.hpp"
 

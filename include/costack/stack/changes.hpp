@@ -69,7 +69,7 @@ struct Changes {
   std::vector<Step> drift{};
   std::size_t unchanged = 0;  ///< Resources that needed no step.
   Map prior_outputs{};
-  Map outputs{};  ///< The stack's. Secrets are marked, and print masked.
+  Map outputs{};                           ///< The stack's. Secrets are marked, and print masked.
   std::vector<Interrupted> interrupted{};  ///< What remains to be settled.
 
   [[nodiscard]] std::size_t count(Action action) const noexcept;

@@ -59,4 +59,17 @@ void rename_references(ResourceRecord& resource, Lookup renamed) {
   }
 }
 
+/// Takes out each reference for which `is_lost(urn)` holds, but for the parent and the provider.
+template <class Predicate>
+void drop_references(ResourceRecord& resource, Predicate is_lost) {
+  std::erase_if(resource.dependencies, is_lost);
+  std::erase_if(resource.replace_with, is_lost);
+  for (auto& [property, urns] : resource.property_dependencies) {
+    std::erase_if(urns, is_lost);
+  }
+  if (!resource.deleted_with.empty() && is_lost(resource.deleted_with)) {
+    resource.deleted_with = {};
+  }
+}
+
 }  // namespace costack::engine

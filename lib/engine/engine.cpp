@@ -1,0 +1,264 @@
+#include "engine/engine.hpp"
+
+#include <chrono>
+#include <utility>
+
+#include <boost/asio/bind_cancellation_slot.hpp>
+#include <boost/asio/cancellation_signal.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/use_awaitable.hpp>
+
+#include <costack/program/deploy.hpp>
+#include <costack/stack/errors.hpp>
+
+#include "engine/config_text.hpp"
+#include "engine/run/engine_monitor.hpp"
+#include "engine/run/settlement.hpp"
+#include "engine/run/sweep.hpp"
+#include "engine/state/cipher.hpp"
+#include "engine/state/faults.hpp"
+
+namespace costack::engine {
+namespace {
+
+namespace asio = boost::asio;
+
+/// How long a provider has to answer once it has been asked to stop.
+constexpr std::chrono::seconds time_to_stop(5);
+
+std::string purpose_of(Job::Kind kind) {
+  static constexpr std::array names{"preview", "up", "import", "refresh", "destroy"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+Deployment deployment_of(const Site& site, const Map& stored) {
+  Deployment deployment{
+      .project = site.location.project(), .stack = site.location.stack(), .root_directory = site.root_directory};
+  Map config = stored;
+  for (const auto& [key, value] : site.config) {
+    config.set(key, value);
+  }
+  for (const auto& [key, value] : config) {
+    const Result<std::string> text = config_text(value);
+    if (!text) {
+      throw text.error().disclosed_context("the configuration " + shown(key), {});
+    }
+    deployment.config.emplace(key, text.value());
+    if (value.contains_secrets()) {
+      deployment.secret_config_keys.insert(key);
+    }
+  }
+  return deployment;
+}
+
+Output<bool> ask_to_confirm(std::function<Output<bool>(Plan)> confirm, Plan plan) {
+  co_return co_await confirm(std::move(plan));
+}
+
+/// The course of one job. Its `awaitable` members run on the runtime's strand, outside the runtime.
+class Execution : public OutlivesItsCoroutines {
+ public:
+  Execution(Runtime& runtime, Cancellation& cancellation, Site site, Job job)
+      : runtime_(&runtime),
+        run_(runtime.get_executor(), cancellation, std::move(site), std::move(job)),
+        patience_(runtime.get_executor()) {}
+
+  asio::awaitable<Outcome> execute() {
+    run_.cancellation->listen([this] { on_cancellation(); });
+    Outcome outcome;
+    try {
+      outcome = co_await work();
+    } catch (...) {
+      fail(outcome, Error::from_current_exception({}));
+    }
+    if (run_.cancelled()) {
+      fail(outcome, Error::disclosed(Errc::cancelled, "the run was cancelled", {}));
+      std::ranges::rotate(outcome.summary.errors, outcome.summary.errors.end() - 1);
+    }
+    if (const Resolution<void> closed = co_await inside([this] { return close(); }); closed.failed()) {
+      fail(outcome, closed.error());
+    }
+    run_.cancellation->listen({});
+    co_return outcome;
+  }
+
+ private:
+  template <class Function>
+  asio::awaitable<Resolution<typename std::invoke_result_t<Function>::value_type>> inside(Function function) {
+    co_return co_await runtime_->spawn(std::move(function)).async_wait(asio::use_awaitable);
+  }
+
+  /// Runs a stage of a pass, whose failure is the pass's.
+  template <class Function>
+  asio::awaitable<void> stage(Pass& pass, Function function) {
+    if (const auto end = co_await inside(std::move(function)); end.failed()) {
+      pass.fail(end.error());
+    }
+  }
+
+  void fail(Outcome& outcome, const Error& error) const {
+    outcome.summary.errors.push_back(error);
+    run_.tell(Message{Severity::error, error.what()});
+  }
+
+  void on_cancellation() {
+    run_.questions.abandon();
+    if (run_.cancellation->stage() == Cancellation::Stage::draining) {
+      program_signal_.emit(asio::cancellation_type::terminal);
+      return;
+    }
+    runtime_->spawn([this, alive = std::weak_ptr(alive_)] {
+      if (!alive.expired()) {
+        run_.connections.stop();
+      }
+    });
+    lose_patience();
+  }
+
+  /// Again and again, since closing a provider is a call too.
+  void lose_patience() {
+    patience_.expires_after(time_to_stop);
+    patience_.async_wait([this, alive = std::weak_ptr(alive_)](boost::system::error_code /*aborted*/) {
+      if (!alive.expired()) {
+        run_.calls.abandon();
+        lose_patience();
+      }
+    });
+  }
+
+  Output<Snapshot> open() {
+    const Job::Kind kind = run_.job.kind;
+    const Site& site = run_.site;
+    run_.seed = random_bytes(32);
+    if (kind == Job::Kind::preview && !std::filesystem::exists(site.location.database_file())) {
+      co_return Snapshot();
+    }
+    Store& store = run_.store.emplace(*runtime_, site.location);
+    const Opened opened = co_await store.open(
+        {.key = site.key, .create = kind == Job::Kind::up || kind == Job::Kind::import, .purpose = purpose_of(kind)});
+    for (const std::string& notice : opened.notices) {
+      run_.tell(Message{Severity::info, notice});
+    }
+    co_return store.load();
+  }
+
+  Output<void> close() {
+    co_await run_.connections.close();
+    if (run_.store) {
+      co_await run_.store->close();
+    }
+  }
+
+  asio::awaitable<Outcome> work() {
+    const Job::Kind kind = run_.job.kind;
+    const RunOptions& options = run_.job.options;
+    if (run_.cancelled()) {
+      co_return Outcome();
+    }
+    Snapshot snapshot = (co_await inside([this] { return open(); })).value();
+    run_.deployment = deployment_of(run_.site, snapshot.config);
+    if (!snapshot.in_flight.empty() || !options.settle.empty()) {
+      Pass pass(run_, snapshot, kind == Job::Kind::preview);
+      const auto end = co_await inside([&] { return settle_interruptions(std::ref(pass), snapshot); });
+      if (!end.known()) {
+        end.failed() ? pass.fail(end.error()) : void();
+        co_return pass.finish();
+      }
+      settled_ = end.value();
+      snapshot = (co_await inside([this] { return run_.store->load(); })).value();
+    }
+
+    if (options.plan) {
+      if (options.plan->project != run_.deployment.project || options.plan->stack != run_.deployment.stack) {
+        throw Error::disclosed(Errc::invalid_argument, "the plan is for another stack", {});
+      }
+      run_.binding.emplace(*options.plan);
+    }
+    if (options.confirm) {
+      Outcome preview = co_await walk(snapshot, true);
+      if (!preview.summary.errors.empty() || run_.cancelled() || !co_await confirm(preview)) {
+        // The summary tells what was done, which is nothing.
+        preview.summary.steps.clear();
+        preview.summary.outputs = preview.summary.prior_outputs;
+        co_return preview;
+      }
+      run_.has_previewed = true;
+    }
+    co_return co_await walk(std::move(snapshot), kind == Job::Kind::preview);
+  }
+
+  asio::awaitable<bool> confirm(Outcome& preview) {
+    Plan plan{preview.summary, run_.deployment.project, run_.deployment.stack, preview.complete};
+    if (!run_.binding) {
+      run_.binding.emplace(plan);
+    }
+    const Resolution<bool> answer = co_await inside(
+        [&] { return run_.questions.watch(ask_to_confirm(run_.job.options.confirm, std::move(plan))); });
+    const bool confirmed = answer.known() && answer.value();
+    if (!confirmed && !run_.cancelled()) {
+      fail(preview, answer.failed() ? answer.error().disclosed_context("confirm failed", {})
+                                    : Error::disclosed(StackErrc::declined, "declined; nothing was changed", {}));
+    }
+    co_return confirmed;
+  }
+
+  asio::awaitable<Outcome> walk(Snapshot snapshot, bool dry) {
+    const Job::Kind kind = run_.job.kind;
+    Pass pass(run_, std::move(snapshot), dry);
+    Reader reader(pass);
+    Actor actor(pass);
+    Sweep sweep(pass, reader, actor);
+    const Phase phase =
+        kind == Job::Kind::refresh ? Phase::refresh : (kind == Job::Kind::destroy ? Phase::destroy : Phase::update);
+    run_.tell(PhaseStarted{dry ? Phase::preview : phase});
+
+    bool may_delete = kind == Job::Kind::destroy;
+    if (run_.job.program) {
+      Registrar registrar(pass, reader, actor);
+      EngineMonitor monitor(*runtime_, pass, registrar);
+      const RunReport report = co_await run_program(monitor);
+      co_await stage(pass, [&] {
+        monitor.conclude(report);
+        if (!pass.failed() && !pass.halted() && (pass.complete || kind == Job::Kind::import)) {
+          registrar.check_selectors();
+        }
+        return ready();
+      });
+      may_delete = report.clean && kind != Job::Kind::import;
+    } else if (kind == Job::Kind::refresh) {
+      co_await stage(pass, [&] { return sweep.refresh_all(settled_); });
+    }
+    if (may_delete && !pass.halted()) {
+      co_await stage(pass, [&] { return sweep.delete_unwanted(); });
+    }
+    co_await stage(pass, [&] { return reader.finish(); });
+    co_return pass.finish();
+  }
+
+  asio::awaitable<RunReport> run_program(Monitor& monitor) {
+    if (run_.cancelled()) {
+      co_return RunReport();
+    }
+    Runtime own(runtime_->get_executor());
+    RunReport report = co_await async_deploy(own, monitor, *run_.job.program,
+                                             asio::bind_cancellation_slot(program_signal_.slot(), asio::use_awaitable));
+    program_signal_.slot().clear();
+    co_return report;
+  }
+
+  Runtime* runtime_;
+  Run run_;
+  std::vector<Urn> settled_;
+  asio::cancellation_signal program_signal_;
+  asio::steady_timer patience_;
+  std::shared_ptr<int> alive_ = std::make_shared<int>();  // For handlers that may run after the job has ended.
+};
+
+}  // namespace
+
+asio::awaitable<Outcome> run(Runtime& runtime, Cancellation& cancellation, Site site, Job job) {
+  Execution execution(runtime, cancellation, std::move(site), std::move(job));
+  co_return co_await execution.execute();
+}
+
+}  // namespace costack::engine

@@ -1,0 +1,266 @@
+#include "engine/run/actor.hpp"
+
+#include <chrono>
+
+#include <boost/algorithm/hex.hpp>
+
+#include "engine/state/cipher.hpp"
+#include "engine/state/faults.hpp"
+#include "engine/state/references.hpp"
+#include "engine/state/snapshot.hpp"
+#include "engine/steps/goal.hpp"
+
+namespace costack::engine {
+namespace {
+
+std::chrono::seconds whole(double seconds) {
+  return std::chrono::ceil<std::chrono::seconds>(std::chrono::duration<double>(seconds));
+}
+
+Error in_doubt(const Error& error) {
+  return error.disclosed_context("the outcome is not known, and is left for the next run to settle", {});
+}
+
+void take_plan(ResourceRecord& record, const DiffReply& diff) {
+  if (has_object(record)) {
+    record.outputs = with_secrecy(record, diff.planned_outputs.value_or(Map()));
+  }
+}
+
+}  // namespace
+
+ResourceRecord record_for(const Goal& goal, const CheckReply& checked, const ResourceRecord* old) {
+  ResourceRecord record = goal.record;
+  record.inputs = checked.inputs_to_store();
+  if (old != nullptr) {
+    take_object(record, object_of(*old));
+    record.created = old->created;
+    record.modified = old->modified;
+    record.source_position = old->source_position;
+    record.pulumi_fields = old->pulumi_fields;
+  }
+  if (is_provider(record)) {
+    record.outputs = with_secrecy(record, record.inputs);
+    record.inputs = join_provider_inputs({goal.connection->spec, record.inputs});
+    if (const Value* version = record.inputs.find("version")) {
+      record.outputs.set("version", *version);
+    }
+  }
+  return record;
+}
+
+Change Actor::placing(ResourceRecord record) {
+  record.created = record.modified = timestamp();
+  Change change;
+  const Row* old = pass_->ledger.live(record.urn);
+  // Users name a provider by its id, so its old record must stay until they have moved on.
+  if (old == nullptr || is_provider(old->record) ||
+      (has_object(old->record) && !old->record.pending_replacement && !old->record.external)) {
+    if (old != nullptr) {
+      // One that a cascade has passed has had its step.
+      pass_->ledger.at(old->id).vanished = old->record.pending_replacement;
+      pass_->ledger.at(old->id).retired = true;
+      change.put.emplace_back(Entry{old->id, old->record}).resource.pending_delete = true;
+    }
+    change.put.push_back({pass_->new_id(), std::move(record)});
+  } else {
+    pass_->ledger.at(old->id).vanished = false;
+    change.put.push_back({old->id, std::move(record)});
+  }
+  return change;
+}
+
+Output<void> Actor::note(Step step, Change change) {
+  step = pass_->begin(std::move(step));
+  const Resolution<void> end = co_await pass_->commit(std::move(change)).resolution();
+  if (const auto error = pass_->end(std::move(step), end.failed() ? std::optional(end.error()) : std::nullopt)) {
+    co_await failed<void>(*error);
+  }
+}
+
+Output<void> Actor::perform(Step step, Operation intent, Request request, Recording recording) {
+  co_await pass_->run->slots.acquire();
+  const Semaphore::Held slot(pass_->run->slots);
+  if (pass_->halted()) {
+    co_await unknown<void>();
+  }
+  step = pass_->begin(std::move(step));
+  const auto end = co_await attempt(std::move(intent), std::move(request), std::move(recording)).resolution();
+  if (end.known() && end.value()) {
+    step.id = *end.value();
+  }
+  if (const auto error = pass_->end(std::move(step), end.failed() ? std::optional(end.error()) : std::nullopt)) {
+    co_await failed<void>(*error);
+  }
+}
+
+Output<std::optional<std::string>> Actor::attempt(Operation intent, Request request, Recording recording) {
+  const EntryId id = intent.id = pass_->new_id();
+  const bool leaves_object = intent.kind != Operation::Kind::deleting;
+  Change beginning;
+  beginning.begin.push_back(std::move(intent));
+  co_await pass_->commit(std::move(beginning));
+
+  ChangeReply reply{.error = Error::disclosed(Errc::cancelled, "the run was aborted", {})};
+  if (pass_->run->cancellation->stage() != Cancellation::Stage::aborting) {
+    const Resolution<ChangeReply> end = co_await request().resolution();
+    reply = end.known() ? end.value() : ChangeReply{.error = end.error()};
+  }
+  if (!reply.state && reply.error && reply.error->code() == Errc::unavailable) {
+    co_return in_doubt(*reply.error);
+  }
+  if (!reply.state && !reply.error && leaves_object) {
+    co_return in_doubt(Error::disclosed(Errc::failed, "the provider gave neither an object nor an error", {}));
+  }
+
+  Change outcome = reply.state || !reply.error ? recording(reply) : Change();
+  outcome.end.push_back(id);
+  const std::optional<std::string> object_id = reply.state ? reply.state->id : std::nullopt;
+  if (const Resolution<void> written = co_await pass_->commit(std::move(outcome)).resolution(); written.failed()) {
+    co_return written.error().disclosed_context(
+        "the provider has answered" + (object_id ? ", with the id " + shown(*object_id) : "") +
+            ", but that is not recorded, and is left for the next run to settle",
+        {});
+  }
+  if (reply.error) {
+    co_return Error::disclosed(Errc::resource_failed, reply.error->what(), {});
+  }
+  co_return object_id;
+}
+
+Output<void> Actor::create(GoalPtr goal, Proposal proposal, Step step) {
+  ResourceRecord record = record_for(*goal, proposal.checked, nullptr);
+  if (is_provider(record)) {
+    record.id = boost::algorithm::hex_lower(random_bytes(16));
+  }
+  if (pass_->dry || !has_object(record)) {
+    take_plan(record, proposal.diff);
+    co_await note(std::move(step), placing(std::move(record)));
+    co_return;
+  }
+  const auto request = [&] {
+    return pass_->call(goal->connection, &Provider::create,
+                       CreateRequest{record.type, record.urn, proposal.checked.inputs, std::move(proposal.diff.plan),
+                                     whole(record.timeouts.create)},
+                       {record.urn, secrets_in({proposal.checked.inputs})});
+  };
+  const auto recording = [&](const ChangeReply& reply) {
+    take_object(record, *reply.state);
+    record.tainted = reply.error.has_value();
+    return placing(std::move(record));
+  };
+  co_await perform(std::move(step), {.kind = Operation::Kind::creating, .resource = record}, request, recording);
+  if (pass_->ledger.was_loaded()) {
+    creations.push_back(goal);
+  }
+}
+
+Output<void> Actor::update(GoalPtr goal, Proposal proposal, Step step, EntryId id) {
+  const ResourceRecord& old = pass_->ledger.at(id).record;
+  ResourceRecord record = record_for(*goal, proposal.checked, &old);
+  record.modified = timestamp();
+  if (pass_->dry || !has_object(record)) {
+    take_plan(record, proposal.diff);
+    co_await note(std::move(step), {.put = {{id, std::move(record)}}});
+    co_return;
+  }
+  const auto request = [&] {
+    return pass_->call(
+        goal->connection, &Provider::update,
+        UpdateRequest{record.type, record.urn, object_of(old), old.inputs, proposal.checked.inputs,
+                      parse_paths(record.ignore_changes), std::move(proposal.diff.plan), whole(record.timeouts.update)},
+        {record.urn, secrets_in({proposal.checked.inputs, old.inputs, old.outputs})});
+  };
+  const auto recording = [&](const ChangeReply& reply) {
+    take_object(record, *reply.state);
+    if (reply.error) {
+      // With its old inputs, the next run tries again.
+      record.inputs = old.inputs;
+      record.outputs = with_secrecy(old, std::move(record.outputs));
+      record.init_errors = {reply.error->what()};
+    }
+    return Change{.put = {{id, std::move(record)}}};
+  };
+  co_await perform(std::move(step), {.kind = Operation::Kind::updating, .target = id, .resource = record}, request,
+                   recording);
+}
+
+Output<void> Actor::adopt(ResourceRecord record, Step step) {
+  const Row* old = pass_->ledger.live(record.urn);
+  if (old == nullptr || old->record.id != record.id) {
+    return note(std::move(step), placing(std::move(record)));
+  }
+  record.created = old->record.created;
+  record.modified = record.outputs == old->record.outputs ? old->record.modified : timestamp();
+  pass_->ledger.at(old->id).vanished = false;
+  return note(std::move(step), {.put = {{old->id, std::move(record)}}});
+}
+
+Output<bool> Actor::remove(std::vector<Deletion> deletions, bool to_replace) {
+  std::vector<Output<bool>> removals;
+  removals.reserve(deletions.size());
+  for (Deletion& deletion : deletions) {
+    std::vector<Output<bool>> users;
+    users.reserve(deletion.after.size());
+    for (const std::size_t place : std::exchange(deletion.after, {})) {
+      users.push_back(removals[place]);
+    }
+    removals.push_back(remove_one(std::move(deletion), std::move(users), to_replace));
+  }
+  bool all_went = true;
+  for (const Output<bool>& removal : removals) {
+    const Resolution<bool> end = co_await removal.resolution();
+    if (end.failed()) {
+      pass_->fail(end.error());
+    }
+    all_went = all_went && end.known() && end.value();
+  }
+  co_return all_went;
+}
+
+Output<bool> Actor::remove_one(Deletion deletion, std::vector<Output<bool>> users, bool to_replace) {
+  for (const Output<bool>& user : users) {
+    if (!co_await user) {
+      co_return false;
+    }
+  }
+  if (pass_->halted()) {
+    co_return false;
+  }
+  Row& row = pass_->ledger.at(deletion.id);
+  const ResourceRecord& record = row.record;
+  const auto recording = [&](const ChangeReply& reply) {
+    Change change{.end = pass_->interruptions_of(row.id)};
+    if (reply.error) {
+      take_object(change.put.emplace_back(Entry{row.id, record}).resource, *reply.state);
+    } else if (to_replace && !record.pending_delete) {
+      change.put.emplace_back(Entry{row.id, record}).resource.pending_replacement = row.retired = true;
+    } else {
+      change.remove.push_back(row.id);
+    }
+    return change;
+  };
+
+  if (row.vanished) {
+    co_await pass_->commit(recording({}));
+  } else if (pass_->dry || !deletion.asks_provider) {
+    co_await note(std::move(deletion.step), recording({}));
+  } else {
+    const Resolution<ConnectionPtr> connection = co_await pass_->provider(record.provider).resolution();
+    if (connection.failed()) {
+      pass_->fail(cannot("delete", record.urn, connection.error()), record.urn);
+      co_return false;
+    }
+    const auto request = [&] {
+      return pass_->call(
+          connection.value(), &Provider::remove,
+          RemoveRequest{record.type, record.urn, object_of(record), record.inputs, whole(record.timeouts.remove)},
+          {record.urn, secrets_in({record.inputs, record.outputs})});
+    };
+    co_await perform(std::move(deletion.step),
+                     {.kind = Operation::Kind::deleting, .target = row.id, .resource = record}, request, recording);
+  }
+  co_return true;
+}
+
+}  // namespace costack::engine

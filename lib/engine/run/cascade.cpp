@@ -1,0 +1,112 @@
+#include "engine/run/cascade.hpp"
+
+#include <algorithm>
+#include <list>
+#include <map>
+#include <unordered_set>
+
+#include <costack/stack/errors.hpp>
+
+#include "engine/state/faults.hpp"
+#include "engine/state/references.hpp"
+#include "engine/steps/decision.hpp"
+
+namespace costack::engine {
+
+struct Cascade::Sweep {
+  std::vector<EntryId> doomed;
+  std::unordered_set<Urn> urns;
+};
+
+Output<bool> Cascade::goes_too(EntryId id, std::shared_ptr<const Sweep> sweep) {
+  const Row& row = pass_->ledger.at(id);
+  const ResourceRecord& record = row.record;
+  // One that the program has registered already no longer depends on what is being replaced.
+  if (row.removed || !record.custom || record.external || record.pending_replacement ||
+      pass_->registry.contains(record.urn)) {
+    co_return false;
+  }
+  // An old record may be the last of its URN, or a provider's, which others still name. It waits for the end.
+  if (record.pending_delete && (is_provider(record) || pass_->ledger.live(record.urn) == nullptr)) {
+    co_return false;
+  }
+  const auto goes = [&sweep](const Urn& urn) { return sweep->urns.contains(urn); };
+  const bool bound = goes(provider_urn(record.provider)) || goes(record.deleted_with) ||
+                     std::ranges::any_of(record.replace_with, goes);
+  if (!bound && !inputs_without(record, goes)) {
+    co_return false;
+  }
+  co_await reader_->refresh(id);
+  if (bound || record.pending_replacement) {
+    co_return !record.pending_replacement;
+  }
+  const Resolution<bool> replaced = co_await planner_->would_replace(id, *inputs_without(record, goes)).resolution();
+  if (replaced.failed()) {
+    // Its stored inputs may lack write-only values. It is then decided when the program registers it.
+    pass_->say(Severity::warning,
+               std::string("it is not deleted first, as its provider could not say whether it must be: ") +
+                   replaced.error().what(),
+               record.urn);
+    co_return false;
+  }
+  co_return replaced.known() ? ready(replaced.value()) : unknown<bool>();
+}
+
+Result<void> Cascade::check_deletable(const ResourceRecord& dependent) {
+  const std::string name = shown(dependent.urn.name());
+  if (dependent.protect && !dependent.pending_delete) {
+    return Error::disclosed(StackErrc::protected_resource,
+                            name + " would have to be replaced along with it, and is protected", {});
+  }
+  if (!pass_->targets.empty() && !pass_->options().target_dependents && !pass_->targets.matches(dependent.urn)) {
+    return Error::disclosed(
+        Errc::invalid_argument,
+        name + " would have to be replaced along with it, and is no target. Target that too, or all dependents", {});
+  }
+  return success();
+}
+
+Output<void> Cascade::clear(EntryId root) {
+  const auto sweep = std::make_shared<Sweep>();
+  std::map<std::size_t, EntryId> candidates;
+  const auto doom = [&](const Row& row) {
+    sweep->doomed.push_back(row.id);
+    if (!row.record.pending_delete) {
+      sweep->urns.insert(row.record.urn);
+    }
+    for (const Row* user : pass_->ledger.users(row.record.urn)) {
+      if (user->rank > row.rank) {
+        candidates.emplace(user->rank, user->id);
+      }
+    }
+  };
+  doom(pass_->ledger.at(root));
+
+  std::list<Semaphore::Held> held;
+  while (!candidates.empty()) {
+    const EntryId id = candidates.extract(candidates.begin()).mapped();
+    co_await lock_of(id).acquire();
+    held.emplace_back(lock_of(id));
+    if (co_await goes_too(id, sweep)) {
+      check_deletable(pass_->ledger.at(id).record).value();
+      doom(pass_->ledger.at(id));
+    } else {
+      held.pop_back();
+    }
+  }
+
+  std::vector<Deletion> deletions = order_deletions(pass_->ledger, pass_->registry, sweep->doomed, true);
+  for (Deletion& deletion : deletions) {
+    if (deletion.id != root && deletion.step.reason.empty()) {
+      deletion.step.reason = "it depends on " + shown(pass_->ledger.at(root).record.urn.name()) + ", which is replaced";
+    }
+    if (deletion.asks_provider) {
+      co_await pass_->obtain_consent(deletion.step);
+    }
+  }
+  if (!co_await actor_->remove(std::move(deletions), true)) {
+    co_await unknown<void>();
+  }
+}
+
+}  // namespace costack::engine

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <costack/program/report.hpp>
+
+#include "engine/run/registrar.hpp"
+
+namespace costack::engine {
+
+/// The engine as a program sees it.
+///
+/// The program has a runtime of its own, on the engine's strand. Its work can so be joined and cancelled while a
+/// provider that ignores an abort is left behind in the engine's.
+class EngineMonitor final : public Monitor {
+ public:
+  EngineMonitor(Runtime& engine, Pass& pass, Registrar& registrar) noexcept
+      : engine_(&engine), pass_(&pass), registrar_(&registrar) {}
+
+  Output<Deployment> start() override;
+  Output<std::string> register_package(Package package) override;
+  Output<ResourceReply> register_resource(RegisterRequest request) override;
+  Output<ResourceReply> read_resource(ReadRequest request) override;
+  Output<void> register_outputs(Urn urn, Map outputs) override;
+  Output<InvokeReply> invoke(InvokeRequest request) override;
+  Output<InvokeReply> call(InvokeRequest request) override;
+  Output<void> log(Severity severity, std::string message, Urn urn) override;
+  /// The deletions wait for the report, which says whether a preview is complete.
+  Output<void> finish() override;
+
+  /// Notes the program's errors in the pass. Call it inside the engine's runtime.
+  void conclude(const RunReport& report);
+
+ private:
+  template <class Function>
+  auto relay(Function function);
+  [[nodiscard]] bool skips_resources() const;
+
+  Runtime* engine_;
+  Pass* pass_;
+  Registrar* registrar_;
+  std::vector<Message> held_errors_;
+};
+
+}  // namespace costack::engine
