@@ -1,22 +1,14 @@
 // Makes a host name and a password, and writes them to files under out/.
+// Run it as `files up`, or with `pulumi up`.
 
 #include <string>
 
-#include <costack/costack.hpp>
-#include <costack/value/json.hpp>
+#include <costack/program.hpp>
+#include <costack/tofu_package.hpp>
 
 using namespace costack;
 
 namespace {
-
-// An OpenTofu provider binary, behind Pulumi's Terraform bridge.
-Package bridged(const std::string& name, const std::string& directory) {
-  const Map source{{"local", Map{{"path", directory + "/terraform-provider-" + name}}}};
-  return {.name = "terraform-provider",
-          .version = "0.0.0-dev",
-          .parameterization = Parameterization{.name = name, .version = "0.0.0", .value = to_json(source).value()},
-          .deletes_first = true};  // A new file of the same name would otherwise be deleted with the old.
-}
 
 // Secret, because it awaits a secret. Unknown in a preview. Depends on both resources.
 Output<std::string> env_file(Output<std::string> host, Output<std::string> password) {
@@ -25,23 +17,28 @@ Output<std::string> env_file(Output<std::string> host, Output<std::string> passw
 }
 
 Output<void> program(Context& ctx) {
-  const std::string providers = ctx.config().require("providerDir");
-  const ResourceOptions random{.package = bridged("random", providers)};
-  const ResourceOptions local{.package = bridged("local", providers)};
+  // Unmodified OpenTofu providers.
+  const ResourceOptions random{.package = tofu_package("hashicorp/random", "3.9.0")};
+  const ResourceOptions local{.package = tofu_package("hashicorp/local", "2.9.0")};
+  const std::string greeting = ctx.config().get("greeting").value_or("Welcome");
 
   // Each constructor returns at once, so these two are created side by side.
-  const CustomResource host(ctx, "random:index/pet:Pet", "host", {{"length", 2}}, random);
-  const CustomResource password(ctx, "random:index/password:Password", "db", {{"length", 24}}, random);
+  const CustomResource host(ctx, "random:index:random_pet", "host", {{"length", 2}}, random);
+  const CustomResource password(ctx, "random:index:random_password", "db", {{"length", 24}}, random);
 
-  const CustomResource env(ctx, "local:index/sensitiveFile:SensitiveFile", "env",
+  const CustomResource env(ctx, "local:index:local_sensitive_file", "env",
                            {{"content", env_file(host.id(), password.output<std::string>("result"))},
-                            {"filePermission", "0600"},
+                            {"file_permission", "0600"},
                             {"filename", "out/app.env"}},
                            local);
-  const CustomResource motd(ctx, "local:index/file:File", "motd",
-                            {{"content", format("Welcome to {}\n", host.id())}, {"filename", "out/motd.txt"}}, local);
+  const CustomResource motd(ctx, "local:index:local_file", "motd",
+                            {{"content", format("{} to {}\n", greeting, host.id())},
+                             {"file_permission", "0644"},
+                             {"filename", "out/motd.txt"}},
+                            local);
 
   ctx.output("host", host.id());
+  ctx.output("password", password.output("result"));
   co_return;
 }
 

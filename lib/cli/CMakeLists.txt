@@ -11,7 +11,7 @@ target_link_libraries(costack_cli PUBLIC costack_stack PRIVATE "${COSTACK_YAML_L
 
 costack_library(costack run.cpp serve.cpp tofu_package.cpp)
 target_compile_definitions(costack_costack PRIVATE COSTACK_VERSION="${costack_VERSION}")
-target_link_libraries(costack_costack PUBLIC costack_stack PRIVATE costack_pulumi costack_pulumi_plugin)
+target_link_libraries(costack_costack PUBLIC costack_stack PRIVATE costack_cli costack_pulumi costack_pulumi_plugin)
 
 costack_executable(pulumi-language-cpp language_host_main.cpp)
 target_compile_definitions(pulumi-language-cpp PRIVATE COSTACK_COMPILER="${CMAKE_CXX_COMPILER}")

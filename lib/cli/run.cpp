@@ -1,25 +1,25 @@
 #include "pulumi/run.hpp"
 
-#include <cstdio>
+#include <filesystem>
 #include <utility>
 
-#include <fmt/core.h>
+#include <costack/run_with_providers.hpp>
 
-#include <costack/run.hpp>
-
+#include "cli/application.hpp"
 #include "pulumi/settings.hpp"
 
 namespace costack {
 
-int run(int argc, char** argv, Program program) {
+int run(int argc, char** argv, Program program) { return run(argc, argv, std::move(program), {}); }
+
+int run(int argc, char** argv, Program program, std::map<std::string, ProviderFactory> providers) {
   if (pulumi::under_pulumi()) {
     return pulumi::run_from_environment(std::move(program));
   }
-  fmt::print(stderr,
-             "{} is an infrastructure program, which Pulumi runs.\n"
-             "Put pulumi-language-cpp on PATH, write `runtime: cpp` in Pulumi.yaml, and run `pulumi up`.\n",
-             argc > 0 ? argv[0] : "This");
-  return 2;
+  return cli::run_command_line(argc, argv,
+                               {.program = std::move(program),
+                                .providers = std::move(providers),
+                                .default_project = std::filesystem::path(argc > 0 ? argv[0] : "").filename()});
 }
 
 }  // namespace costack
