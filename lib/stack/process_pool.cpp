@@ -7,6 +7,9 @@
 namespace costack::stack {
 namespace {
 
+// Many providers keep something of every call, and in a busy service a process might never lose its last run.
+constexpr std::size_t most_admissions = 500;
+
 bool same_stack(const Urn& left, const Urn& right) noexcept {
   return left.project() == right.project() && left.stack() == right.stack();
 }
@@ -54,6 +57,7 @@ struct ProcessPool::Process {
   std::vector<Hold> holds{};
   std::set<std::uint64_t> stopping_runs{};
   bool was_shared = false;
+  std::size_t admissions = 1;
   std::vector<Waiter> waiters{};
 };
 
@@ -62,12 +66,13 @@ ProcessPool::Admission ProcessPool::admit(const Launch& launch, const Map& confi
   const std::scoped_lock lock(mutex_);
   Process* starting = nullptr;
   for (const std::shared_ptr<Process>& process : open_) {
-    if (process->launch != launch || process->would_confuse(*hold)) {
+    if (process->admissions == most_admissions || process->launch != launch || process->would_confuse(*hold)) {
       continue;
     }
     if (process->provider && process->has(config)) {
       process->was_shared |= process->holds.front()->run != hold->run;
       process->holds.push_back(hold);
+      ++process->admissions;
       return {process, process->provider, process->warnings};
     }
     if (process->has(config) || (!process->checked && may_be_one_config(process->given, config))) {

@@ -1,8 +1,6 @@
 #include "stack/run.hpp"
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 #include <utility>
 
 #include <boost/asio/execution/context.hpp>
@@ -22,46 +20,18 @@ class Run::Service final : public asio::execution_context::service {
 
   explicit Service(asio::execution_context& owner) : service(owner) {}
 
-  void add(const std::shared_ptr<Run>& run) {
-    const std::scoped_lock lock(mutex_);
-    runs_[run.get()] = run;
-  }
-
-  void remove(const Run& run) {
-    const std::scoped_lock lock(mutex_);
-    runs_.erase(&run);
-  }
-
   // One is free while another derives a key from a passphrase.
   std::optional<asio::thread_pool> workers{std::in_place, 2};
   const std::shared_ptr<ProcessPool> processes = std::make_shared<ProcessPool>();
 
  private:
-  // A run that waits on its own runtime is in none of the context's queues, so nothing else would destroy it.
-  void shutdown() override {
-    workers.reset();
-    for (const auto& [address, weak] : std::exchange(runs_, {})) {
-      if (const std::shared_ptr<Run> run = weak.lock()) {
-        run->close();
-      }
-    }
-  }
-
-  std::mutex mutex_;
-  std::map<const Run*, std::weak_ptr<Run>> runs_;
+  void shutdown() override { workers.reset(); }
 };
 
-std::shared_ptr<Run> Run::open(const asio::any_io_executor& executor, DrainLimit limit) {
-  auto run = std::make_shared<Run>(Key{}, executor, limit);
-  run->service_->add(run);
-  return run;
-}
-
-// The runtime comes before the service, so that the service shuts down while strands still queue their handlers.
-Run::Run(Key /*key*/, const asio::any_io_executor& executor, DrainLimit limit)
+Run::Run(const asio::any_io_executor& executor, DrainLimit limit)
     : executor_(executor),
-      runtime_(std::in_place, executor),
-      strand_(runtime_->get_executor()),
+      runtime_(executor),
+      strand_(runtime_.get().get_executor()),
       service_(&asio::use_service<Service>(asio::query(executor, asio::execution::context))),
       drain_limit_(limit),
       drain_timer_(strand_) {}
@@ -75,7 +45,7 @@ void Run::cancel() {
 }
 
 void Run::escalate() {
-  if (!runtime_) {
+  if (!runtime_.is_open()) {
     return;
   }
   cancellation_.escalate();
@@ -88,10 +58,9 @@ void Run::escalate() {
 }
 
 void Run::close() {
-  service_->remove(*this);
   cancellation_.listen(nullptr);
   drain_timer_.cancel();
-  runtime_.reset();
+  runtime_.close();
 }
 
 }  // namespace costack::stack

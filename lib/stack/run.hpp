@@ -7,9 +7,8 @@
 #include <boost/asio/any_io_executor.hpp>
 #include <boost/asio/steady_timer.hpp>
 
-#include <costack/async/runtime.hpp>
-
 #include "engine/cancellation.hpp"
+#include "engine/context_runtime.hpp"
 
 namespace costack::stack {
 
@@ -17,15 +16,10 @@ class ProcessPool;
 
 /// What one operation on a stack runs in: its own runtime and cancellation, and what its execution context shares.
 class Run : public std::enable_shared_from_this<Run> {
-  class Service;
-  struct Key {};
-
  public:
   using DrainLimit = std::optional<std::chrono::milliseconds>;
 
-  /// If the context is destroyed first, the run is closed, so that its lock, thread and processes go too.
-  [[nodiscard]] static std::shared_ptr<Run> open(const boost::asio::any_io_executor& executor, DrainLimit limit = {});
-  Run(Key key, const boost::asio::any_io_executor& executor, DrainLimit limit);
+  explicit Run(const boost::asio::any_io_executor& executor, DrainLimit limit = {});
 
   [[nodiscard]] const boost::asio::any_io_executor& executor() const noexcept { return executor_; }
   [[nodiscard]] const boost::asio::any_io_executor& strand() const noexcept { return strand_; }
@@ -37,16 +31,18 @@ class Run : public std::enable_shared_from_this<Run> {
   void cancel();
 
   // The rest is for the strand.
-  [[nodiscard]] Runtime& runtime() noexcept { return *runtime_; }
+  [[nodiscard]] Runtime& runtime() noexcept { return runtime_.get(); }
   [[nodiscard]] engine::Cancellation& cancellation() noexcept { return cancellation_; }
   /// Destroys the runtime.
   void close();
 
  private:
+  class Service;
+
   void escalate();
 
   boost::asio::any_io_executor executor_;
-  std::optional<Runtime> runtime_;
+  engine::ContextRuntime runtime_;
   boost::asio::any_io_executor strand_;
   Service* service_;
   engine::Cancellation cancellation_;

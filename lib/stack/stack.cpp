@@ -77,7 +77,7 @@ asio::awaitable<T> changes_of(Run& run, StackOptions options, engine::Job job) {
 
 template <class T>
 void start_job(const Stack& stack, engine::Job job, asio::any_completion_handler<void(Result<T>)> handler) {
-  const std::shared_ptr<Run> run = Run::open(stack.get_executor(), job.options.drain_limit);
+  const auto run = std::make_shared<Run>(stack.get_executor(), job.options.drain_limit);
   start(run, changes_of<T>(*run, stack.options(), std::move(job)), std::move(handler));
 }
 
@@ -107,12 +107,12 @@ void Stack::start_destroy(RunOptions options, Handler<Summary> handler) const {
 }
 
 void Stack::start_outputs(Handler<Map> handler) const {
-  const std::shared_ptr<Run> run = Run::open(executor_);
+  const auto run = std::make_shared<Run>(executor_);
   start(run, stack::read_outputs(*run, *options_), std::move(handler));
 }
 
 void Stack::start_remove(Handler<void> handler) const {
-  const std::shared_ptr<Run> run = Run::open(executor_);
+  const auto run = std::make_shared<Run>(executor_);
   start(run, stack::remove_stack(*run, *options_), std::move(handler));
 }
 

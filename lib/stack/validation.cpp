@@ -103,8 +103,7 @@ Result<void> validate(const engine::Job& job, const StackOptions& stack) {
   if (options.allow_unplanned && !options.confirm && !options.plan) {
     return bad("allow_unplanned", "needs confirm or plan");
   }
-  if (const auto& plan = options.plan;
-      plan && !plan->stack.empty() && (plan->project != stack.project || plan->stack != stack.name)) {
+  if (const auto& plan = options.plan; plan && (plan->project != stack.project || plan->stack != stack.name)) {
     return bad("plan", fmt::format("was made for the stack {}, not {}/{}", in_quotes(plan->project + "/" + plan->stack),
                                    stack.project, stack.name));
   }

@@ -1,11 +1,11 @@
 // The records of providers.
 
 #include <catch2/catch.hpp>
-#include <rapidcheck.h>
 
 #include <costack/value/json.hpp>
 
 #include "engine/provider_record.hpp"
+#include "value/checks.hpp"
 
 namespace costack::engine {
 namespace {
@@ -36,16 +36,17 @@ TEST_CASE("a provider's inputs say which code it is, where Pulumi looks for that
 }
 
 TEST_CASE("splitting a provider's inputs undoes joining them") {
-  CHECK(rc::check([](const std::string& bytes, const std::map<std::string, std::string>& texts, bool parameterized) {
-    ProviderInputs parts{.spec = {"db", {.version = "1.0.0-rc.1", .checksums = texts}, texts},
-                         .config = {{"name", Value::secret(bytes)}}};
-    if (parameterized) {
-      parts.spec.source.name = "base";
-      parts.spec.source.parameterization = Parameterization{"db", "3.0.0", bytes};
-    }
-    const ProviderInputs back = split_provider_inputs("db", join_provider_inputs(parts)).value();
-    RC_ASSERT(back.spec == parts.spec && back.config == parts.config);
-  }));
+  testing::check_property(
+      [](const std::string& bytes, const std::map<std::string, std::string>& texts, bool parameterized) {
+        ProviderInputs parts{.spec = {"db", {.version = "1.0.0-rc.1", .checksums = texts}, texts},
+                             .config = {{"name", Value::secret(bytes)}}};
+        if (parameterized) {
+          parts.spec.source.name = "base";
+          parts.spec.source.parameterization = Parameterization{"db", "3.0.0", bytes};
+        }
+        const ProviderInputs back = split_provider_inputs("db", join_provider_inputs(parts)).value();
+        RC_ASSERT(back.spec == parts.spec && back.config == parts.config);
+      });
 }
 
 TEST_CASE("malformed inputs of a provider name the key") {

@@ -187,21 +187,33 @@ TEST_CASE_METHOD(Stacks, "a secret is in no event, error or file, unless the run
   CHECK(shown.finished().outputs.at("password") == Value::secret(canary));
 }
 
-TEST_CASE_METHOD(Stacks, "Pulumi's bridge serves the embedded engine as any plugin does") {
+CustomResource bridged_file(Context& ctx, const std::string& name, const std::string& content) {
+  const Map source{{"local", Map{{"path", COSTACK_PEERS_DIR "/bin/terraform-provider-local"}}}};
+  const Package package{.name = "terraform-provider",
+                        .version = "0.0.0-dev",
+                        .parameterization = Parameterization{"local", "0.0.0", to_json(source).value()},
+                        .deletes_first = true};
+  return {ctx, "local:index/file:File", "file", {{"content", content}, {"filename", name}}, {.package = package}};
+}
+
+TEST_CASE_METHOD(Stacks, "Pulumi's bridge serves the embedded engine, and two stacks share it") {
   StackOptions given = options();
   given.plugin_dirs = {COSTACK_PEERS_DIR "/bin"};
   const Stack bridged(io.get_executor(), given);
   const auto writing = [](const std::string& content) {
-    return [content](Context& ctx) {
-      const Map source{{"local", Map{{"path", COSTACK_PEERS_DIR "/bin/terraform-provider-local"}}}};
-      CustomResource(ctx, "local:index/file:File", "file", {{"content", content}, {"filename", "file.txt"}},
-                     {.package = {.name = "terraform-provider",
-                                  .version = "0.0.0-dev",
-                                  .parameterization = Parameterization{"local", "0.0.0", to_json(source).value()},
-                                  .deletes_first = true}});
-    };
+    return [content](Context& ctx) { bridged_file(ctx, "file.txt", content); };
   };
-  CHECK(up(bridged, writing("one")).value().count(Action::create) == 1);
+  given.name = "holding";
+  Watched<Summary>& holding = start_up({io.get_executor(), given}, [](Context& ctx) {
+    note(ctx, "note", {{"held", bridged_file(ctx, "other.txt", "other").id()}});
+  });
+  run_until(io, [this] { return !desk.held.empty(); });
+  const std::vector<int> shared = processes_in(work);
+  const RunOptions looking{.on_event = [&](const Event& /*event*/) { CHECK(processes_in(work) == shared); }};
+  CHECK(up(bridged, writing("one"), looking).value().count(Action::create) == 1);
+  desk.release();
+  CHECK(wait(holding).value().count(Action::create) == 2);
+
   CHECK_FALSE(preview(bridged, writing("one")).value().any());
   CHECK(up(bridged, writing("two")).value().count(Action::replace) == 1);
   CHECK(contents_of(work / "file.txt") == "two");

@@ -18,7 +18,7 @@ const ProviderSpec files{"files"};
 struct User {
   User(asio::io_context& io, StackOptions options)
       : name(options.name),
-        run(stack::Run::open(io.get_executor())),
+        run(std::make_shared<stack::Run>(io.get_executor())),
         source(stack::make_provider_source(*run, std::move(options))) {}
   User(const User&) = delete;
   User& operator=(const User&) = delete;
@@ -81,6 +81,18 @@ TEST_CASE_METHOD(Sharing, "one process serves equal configurations, until the la
   close(second);
   CHECK(processes() == 0);
   run_out();
+}
+
+TEST_CASE_METHOD(Sharing, "a process that is never free gives way to a fresh one") {
+  User& first = holder(options(), files);
+  for (int count = 1; count < 500; ++count) {
+    close(holder(options("passing"), files));
+  }
+  CHECK(processes() == 1);
+  holder(options("late"), files);
+  CHECK(processes() == 2);
+  close(first);
+  CHECK(processes() == 1);
 }
 
 TEST_CASE_METHOD(Sharing, "a difference in configuration, environment or directory takes another process") {
