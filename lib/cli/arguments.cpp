@@ -93,7 +93,7 @@ class Grammar {
       return Help{help()};
     } catch (const CLI::ParseError& error) {
       // What is left over may be part of a secret.
-      const bool quotes_value = set_->parsed() && error.get_name() == "ExtrasError";
+      const bool quotes_value = set_->parsed() && dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
       throw Stop{Status::usage, (quotes_value ? "too many arguments: quote the value, and put -- before one that "
                                                 "starts with a dash"
                                               : std::string(error.what())) +

@@ -245,8 +245,10 @@ class TextDisplay final : public Display {
 
   void on(const Message& message) {
     if (message.severity != Severity::debug) {
-      const bool named = !message.urn.empty() && message.urn.type() != root_stack_type;
-      console_->tell(message.severity, named ? label(message.urn) + ": " + message.text : message.text);
+      const Urn& urn = message.urn;
+      const bool unnamed = !urn.empty() && urn.type() != root_stack_type &&
+                           message.text.find(fmt::format("\"{}\" ({})", urn.name(), urn.type())) == std::string::npos;
+      console_->tell(message.severity, unnamed ? label(urn) + ": " + message.text : message.text);
     }
   }
 

@@ -136,7 +136,8 @@ void Workspace::require_stack() const {
 
 std::string Workspace::announce_new_stack() const {
   refuse_second_copy();
-  std::string text = fmt::format("The {} is new.{}", location_.describe(), other_stacks());
+  std::string text = fmt::format("The {} {}.{}", location_.describe(), exists() ? "has never been deployed" : "is new",
+                                 other_stacks());
   if (const std::string settings = "Pulumi." + location_.stack() + ".yaml"; fs::exists(folder_ / settings)) {
     text += "\nPulumi has a stack of this name, by " + settings + ". To take over its resources, use `state import`.";
   }
