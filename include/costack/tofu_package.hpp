@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <costack/async/detail/compiler.hpp>
 #include <costack/program/package.hpp>
 
 namespace costack {
