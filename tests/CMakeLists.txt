@@ -16,7 +16,8 @@ function(costack_test name)
 endfunction()
 
 # A suite is a folder, and its tests carry its name as a label.
-foreach(suite async value program provider rpc pulumi tofu engine stack cli crash differential aws e2e packaging)
+foreach(suite async value program provider rpc pulumi tofu engine stack cli crash differential aws e2e
+                schema codegen sdk packaging)
   add_subdirectory(${suite})
   set_property(DIRECTORY ${suite} APPEND PROPERTY LABELS ${suite})
 endforeach()
