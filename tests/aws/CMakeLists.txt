@@ -1,0 +1,9 @@
+costack_executable(test_aws aws_test.cpp)
+target_link_libraries(test_aws PRIVATE costack_test_support costack::costack)
+target_compile_definitions(test_aws PRIVATE CLOUD_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/cloud.py")
+target_compile_options(test_aws PRIVATE -O0)
+
+add_test(NAME aws COMMAND test_aws "~[slow]")
+add_test(NAME aws_queue COMMAND test_aws "[slow]")
+set_tests_properties(aws aws_queue PROPERTIES TIMEOUT 1200)
+set_tests_properties(aws_queue PROPERTIES LABELS slow)
