@@ -12,6 +12,7 @@
 #include <costack/stack/errors.hpp>
 
 #include "engine/config_text.hpp"
+#include "engine/context_runtime.hpp"
 #include "engine/run/engine_monitor.hpp"
 #include "engine/run/settlement.hpp"
 #include "engine/run/sweep.hpp"
@@ -239,8 +240,8 @@ class Execution : public OutlivesItsCoroutines {
     if (run_.cancelled()) {
       co_return RunReport();
     }
-    Runtime own(runtime_->get_executor());
-    RunReport report = co_await async_deploy(own, monitor, *run_.job.program,
+    ContextRuntime own(runtime_->get_executor());
+    RunReport report = co_await async_deploy(own.get(), monitor, *run_.job.program,
                                              asio::bind_cancellation_slot(program_signal_.slot(), asio::use_awaitable));
     program_signal_.slot().clear();
     co_return report;
