@@ -14,6 +14,7 @@ include(cmake/Targets.cmake)
 add_subdirectory(async)
 if(NOT COSTACK_ASYNC_ONLY)
   add_subdirectory(lib)
+  include(cmake/Programs.cmake)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -10,11 +10,12 @@ from pathlib import Path
 import engine
 import outputs
 import register
+import sdk
 from peers import NODE_MODULES
 from process import OverLimit
 from report import print_table, save
 
-SUITES = {"outputs": outputs, "register": register, "engine": engine}
+SUITES = {"outputs": outputs, "register": register, "engine": engine, "sdk": sdk}
 
 
 def parse_arguments() -> argparse.Namespace:

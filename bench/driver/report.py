@@ -25,6 +25,7 @@ class Row:
     unit: str
     figures: dict[str, Figure]  # By implementation. One may be for a smaller size than the row's.
     targets: dict[str, float]  # How many times lower than each peer's figure ours should be.
+    limit: float | None = None  # What ours should stay under.
 
 
 def save(path: Path, figures: Iterable[Figure]) -> None:
@@ -63,6 +64,8 @@ def cells(row: Row, impls: list[str]) -> list[str]:
         for impl, target in row.targets.items()
         if impl in ratios
     ]
+    if ours and row.limit:
+        verdicts.append(f"under {row.limit:,g}: {'holds' if ours.value < row.limit else 'MISSED'}")
     return [row.case, f"{row.size:,}", row.unit, *map(cell, impls), "; ".join(verdicts)]
 
 

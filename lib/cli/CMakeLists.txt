@@ -19,4 +19,6 @@ target_link_libraries(pulumi-language-cpp PRIVATE costack_pulumi_host)
 
 costack_executable(pulumi-resource-costack tofu_plugin_main.cpp)
 target_compile_definitions(pulumi-resource-costack PRIVATE COSTACK_VERSION="${costack_VERSION}")
-target_link_libraries(pulumi-resource-costack PRIVATE costack_costack costack_tofu)
+target_link_libraries(pulumi-resource-costack PRIVATE costack_costack costack_schema costack_tofu)
+
+add_subdirectory(tool)

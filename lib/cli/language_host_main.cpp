@@ -3,7 +3,6 @@
 #include <csignal>
 #include <cstdio>
 #include <exception>
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -24,16 +23,12 @@ constexpr std::string_view usage = R"(Usage: pulumi-language-cpp [ENGINE_ADDRESS
 Pulumi's language host for C++. Put it on PATH, write `runtime: cpp` in Pulumi.yaml, and run `pulumi up`.
 )";
 
-pulumi::Toolchain own_toolchain() {
-  const std::filesystem::path prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  return {.compiler = COSTACK_COMPILER, .package_dir = prefix / "lib/cmake/costack"};
-}
-
 void serve(std::string engine_address) {
   asio::io_context io(1);
   rpc::Server server = rpc::Server::listen(io.get_executor()).value();
   const std::uint16_t port = server.port();
-  pulumi::LanguageHost host(io.get_executor(), std::move(server), own_toolchain(), std::move(engine_address));
+  pulumi::LanguageHost host(io.get_executor(), std::move(server), pulumi::own_toolchain(COSTACK_COMPILER),
+                            std::move(engine_address));
   asio::signal_set signals(io, SIGINT, SIGTERM);
   signals.async_wait([&host](boost::system::error_code /*error*/, int /*signal*/) { host.stop(); });
   fmt::print("{}\n", port);

@@ -26,5 +26,9 @@ inline constexpr std::string_view install_dependencies = "/pulumirpc.LanguageRun
 inline constexpr std::string_view about = "/pulumirpc.LanguageRuntime/About";
 inline constexpr std::string_view run = "/pulumirpc.LanguageRuntime/Run";
 inline constexpr std::string_view cancel = "/pulumirpc.LanguageRuntime/Cancel";
+inline constexpr std::string_view generate_package = "/pulumirpc.LanguageRuntime/GeneratePackage";
+inline constexpr std::string_view link = "/pulumirpc.LanguageRuntime/Link";
+
+inline constexpr std::string_view load_schema = "/codegen.Loader/GetSchema";
 
 }  // namespace costack::pulumi::method

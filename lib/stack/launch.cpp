@@ -1,7 +1,6 @@
 #include "stack/launch.hpp"
 
 #include <cstdlib>
-#include <sstream>
 #include <utility>
 #include <vector>
 
@@ -9,6 +8,7 @@
 
 #include "pulumi/plugin/client.hpp"
 #include "pulumi/plugin/find.hpp"
+#include "stack/plugin_link.hpp"
 #include "stack/tofu_binary.hpp"
 
 namespace costack::stack {
@@ -36,17 +36,13 @@ Environment environment_for(const engine::ProviderSpec& spec, const Environment&
 }
 
 Result<fs::path> find_pulumi_plugin(const engine::ProviderSpec& spec, std::vector<fs::path> folders) {
-  std::istringstream listed(variable("COSTACK_PLUGIN_DIR").value_or(""));
-  for (std::string folder; std::getline(listed, folder, ':');) {
-    folders.emplace_back(folder);
-  }
-  std::erase(folders, fs::path());
-  pulumi::PluginPlaces places = pulumi::PluginPlaces::from_environment();
-  places.folders.insert(places.folders.begin(), folders.begin(), folders.end());
-
   const Package& source = spec.source;
+  const std::string& name = source.parameterization ? source.name : spec.package;
   Result<fs::path> found =
-      pulumi::find_plugin(source.parameterization ? source.name : spec.package, source.version, places);
+      pulumi::find_plugin(name, source.version, pulumi::PluginPlaces::for_costack(std::move(folders)));
+  if (std::error_code absent; !found && fs::exists(plugin_link(name, source.version), absent)) {
+    return plugin_link(name, source.version);
+  }
   if (found || source.parameterization || found.error().code() != Errc::not_found) {
     return found;
   }

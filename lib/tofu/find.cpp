@@ -1,11 +1,14 @@
+#include "tofu/find.hpp"
+
 #include <algorithm>
+#include <fstream>
 #include <set>
 #include <sstream>
 
+#include <boost/crc.hpp>
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <costack/provider/tofu.hpp>
 #include <costack/value/version.hpp>
 
 #include "tofu/folders.hpp"
@@ -21,6 +24,9 @@ constexpr std::string_view platform = "linux_arm64";
 #else
 constexpr std::string_view platform = "linux_amd64";
 #endif
+
+constexpr std::string_view binary_prefix = "terraform-provider-";
+constexpr std::string_view content_prefix = "build.x";
 
 struct Source {
   std::vector<std::string> hosts;
@@ -63,6 +69,8 @@ Result<Source> parse_source(std::string text) {
   return source;
 }
 
+fs::path link_folder() { return tofu::user_folder("XDG_CACHE_HOME", ".cache", "costack/providers"); }
+
 std::vector<fs::path> folders_for(const TofuQuery& query) {
   std::vector<fs::path> folders = query.folders;
   if (const char* const list = std::getenv("COSTACK_PLUGIN_DIR")) {
@@ -76,6 +84,9 @@ std::vector<fs::path> folders_for(const TofuQuery& query) {
        tofu::user_folder("XDG_DATA_HOME", ".local/share", "terraform/plugins"),
        tofu::folder_from("CONDA_PREFIX", "plugins"), "/usr/local/share/terraform/plugins",
        "/usr/share/terraform/plugins"});
+  if (!query.version.empty()) {
+    folders.push_back(link_folder());
+  }
   std::erase(folders, fs::path());
   return folders;
 }
@@ -96,15 +107,42 @@ std::optional<Version> version_from(std::string_view text) {
   return version ? std::optional(version.value()) : std::nullopt;
 }
 
+std::optional<Version> version_in_name(const fs::path& binary) {
+  const std::vector<std::string> parts = split(binary.filename(), '_');
+  return parts.size() > 1 ? version_from(parts[1]) : std::nullopt;
+}
+
+// A provider may be a gigabyte, and a linker puts a digest of the whole near the start.
+Version version_from_content(const fs::path& binary) {
+  std::string start(std::size_t{64} << 10U, '\0');
+  std::ifstream(binary, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size()));
+  std::error_code ignored;
+  start += std::to_string(fs::file_size(binary, ignored));
+  boost::crc_32_type checksum;
+  checksum.process_bytes(start.data(), start.size());
+  return {.pre_release = fmt::format("{}{:08x}", content_prefix, checksum.checksum())};
+}
+
+bool is_version(const Candidate& candidate, const Version& wanted) {
+  return candidate.version
+             ? *candidate.version == wanted
+             : wanted.pre_release.starts_with(content_prefix) && version_from_content(candidate.binary) == wanted;
+}
+
+tofu::Release release_from(const Source& source, const Candidate& candidate) {
+  return {(source.hosts.size() == 1 ? source.hosts.front() + "/" : "") + source.owner + "/" + source.name,
+          (candidate.version ? *candidate.version : version_from_content(candidate.binary)).to_string(),
+          fs::absolute(candidate.binary)};
+}
+
 /// The programs in `folder` that are named `terraform-provider-NAME[_vVERSION[_ANYTHING]]`.
 std::vector<Candidate> binaries_in(const fs::path& folder, const Source& source) {
   std::vector<Candidate> found;
   for (const fs::path& file : entries_of(folder)) {
-    const std::vector<std::string> parts = split(file.filename(), '_');
     std::error_code error;
-    if (parts.front() == "terraform-provider-" + source.name && file.extension() != ".zip" &&
+    if (split(file.filename(), '_').front() == std::string(binary_prefix) + source.name && file.extension() != ".zip" &&
         fs::is_regular_file(file, error) && ::access(file.c_str(), X_OK) == 0) {
-      found.push_back({file, parts.size() > 1 ? version_from(parts[1]) : std::nullopt});
+      found.push_back({file, version_in_name(file)});
     }
   }
   return found;
@@ -142,7 +180,7 @@ Error missing(const TofuQuery& query, const Source& source, const std::vector<Ca
 
 }  // namespace
 
-Result<fs::path> find_tofu_provider(const TofuQuery& query) {
+Result<tofu::Release> tofu::find_release(const TofuQuery& query) {
   BOOST_OUTCOME_TRY(const Source source, parse_source(query.source));
   std::optional<Version> wanted;
   if (!query.version.empty()) {
@@ -152,17 +190,55 @@ Result<fs::path> find_tofu_provider(const TofuQuery& query) {
   for (const fs::path& folder : folders_for(query)) {
     std::optional<Candidate> best;
     for (const Candidate& candidate : candidates_in(folder, source)) {
-      if (wanted ? candidate.version != wanted : candidate.version && !candidate.version->pre_release.empty()) {
+      if (wanted ? !is_version(candidate, *wanted) : candidate.version && !candidate.version->pre_release.empty()) {
         others.push_back(candidate);
       } else if (!best || candidate.version > best->version) {
         best = candidate;
       }
     }
     if (best) {
-      return fs::absolute(best->binary);
+      return release_from(source, *best);
     }
   }
   return missing(query, source, others);
+}
+
+Result<tofu::Release> tofu::release_of(const fs::path& binary, const std::string& version) {
+  const fs::path file = fs::absolute(binary).lexically_normal();
+  const std::string stem = split(file.filename(), '_').front();
+  if (!stem.starts_with(binary_prefix)) {
+    return Error::disclosed(Errc::invalid_argument, "a provider's binary is named terraform-provider-NAME[_vVERSION]");
+  }
+  BOOST_OUTCOME_TRY(Source source, parse_source(stem.substr(binary_prefix.size())));
+  Candidate candidate{file, version_in_name(file)};
+  // In a mirror it is at NAMESPACE/NAME/VERSION/OS_ARCH/.
+  const fs::path release = file.parent_path().parent_path();
+  if (file.parent_path().filename() == platform && release.parent_path().filename() == source.name) {
+    BOOST_OUTCOME_TRY(source, parse_source(release.parent_path().parent_path().filename() / source.name));
+    candidate.version = version_from(release.filename().string());
+  }
+  if (!version.empty()) {
+    BOOST_OUTCOME_TRY(const Version stated, Version::parse(version));
+    if (candidate.version && *candidate.version != stated) {
+      return Error::disclosed(Errc::invalid_argument, fmt::format("this is version {}, not {}",
+                                                                  candidate.version->to_string(), stated.to_string()));
+    }
+    candidate.version = stated;
+  }
+  return release_from(source, candidate);
+}
+
+fs::path tofu::link_for(const Release& release) {
+  const Source source = parse_source(release.source).value();
+  const fs::path folder = link_folder();
+  return folder.empty() ? folder
+                        : folder / source.hosts.front() / source.owner / source.name / release.version / platform /
+                              (std::string(binary_prefix) + source.name);
+}
+
+Result<fs::path> find_tofu_provider(const TofuQuery& query) {
+  BOOST_OUTCOME_TRY(tofu::Release release, tofu::find_release(query));
+  return std::move(release.binary);
 }
 
 }  // namespace costack

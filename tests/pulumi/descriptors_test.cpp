@@ -82,7 +82,9 @@ TEST_CASE("every message agrees with Pulumi's own descriptors") {
       // The entries of maps are compared where they are used, and the status is gRPC's.
       if (!message.name().ends_with("Entry") && message.name() != "RpcStatus") {
         INFO(message.name());
-        const pb::Descriptor* other = theirs->FindMessageTypeByName("pulumirpc." + message.name());
+        const pb::Descriptor* other = theirs->FindMessageTypeByName(message.name().starts_with("LoadSchema")
+                                                                        ? "codegen.Get" + message.name().substr(4)
+                                                                        : "pulumirpc." + message.name());
         REQUIRE(other != nullptr);
         compare(*ours->FindMessageTypeByName(file.package() + "." + message.name()), *other);
       }
@@ -116,6 +118,9 @@ TEST_CASE("every method is Pulumi's, and has the messages that it is used with")
            {method::install_dependencies, "InstallDependenciesRequest", "InstallDependenciesResponse"},
            {method::about, "AboutRequest", "AboutResponse"},
            {method::run, "RunRequest", "RunResponse"},
+           {method::generate_package, "GeneratePackageRequest", "GeneratePackageResponse"},
+           {method::link, "LinkRequest", "LinkResponse"},
+           {method::load_schema, "GetSchemaRequest", "GetSchemaResponse"},
            {method::cancel, "Empty", "Empty"}}) {
     std::string name(use.path.substr(1));
     std::replace(name.begin(), name.end(), '/', '.');

@@ -7,6 +7,7 @@
 
 #include "pulumi/host/build_folder.hpp"
 #include "pulumi/host/launch.hpp"
+#include "pulumi/host/packages.hpp"
 #include "pulumi/methods.hpp"
 #include "pulumi/wire_text.hpp"
 
@@ -59,6 +60,18 @@ asio::awaitable<void> about(Job& job, Toolchain toolchain, rpc::ServerCall call)
   proto::AboutResponse response;
   response.set_executable(to_wire_text(toolchain.compiler));
   response.set_version(to_wire_text(banner.substr(0, banner.find('\n'))));
+  call.reply(response.SerializeAsString());
+}
+
+asio::awaitable<void> generate(proto::GeneratePackageRequest request, rpc::ServerCall call) {
+  generate_package(request);
+  call.reply("");
+  co_return;
+}
+
+asio::awaitable<void> link(Job& job, Toolchain toolchain, proto::LinkRequest request, rpc::ServerCall call) {
+  proto::LinkResponse response;
+  response.set_import_instructions(to_wire_text(co_await link_packages(job, std::move(toolchain), std::move(request))));
   call.reply(response.SerializeAsString());
 }
 
@@ -136,6 +149,13 @@ LanguageHost::LanguageHost(asio::any_io_executor executor, rpc::Server server, T
       method::install_dependencies, [this](Job& job, proto::InstallDependenciesRequest request, rpc::ServerCall call) {
         return install(job, toolchain_, std::move(request), std::move(call));
       });
+  serve<proto::GeneratePackageRequest>(method::generate_package,
+                                       [](Job& /*job*/, proto::GeneratePackageRequest request, rpc::ServerCall call) {
+                                         return generate(std::move(request), std::move(call));
+                                       });
+  serve<proto::LinkRequest>(method::link, [this](Job& job, proto::LinkRequest request, rpc::ServerCall call) {
+    return link(job, toolchain_, std::move(request), std::move(call));
+  });
   serve<proto::AboutRequest>(method::about,
                              [this](Job& job, const proto::AboutRequest& /*request*/, rpc::ServerCall call) {
                                return about(job, toolchain_, std::move(call));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "pulumi/host/cmake_text.hpp"
 #include "pulumi/proto/language.pb.h"
 #include "pulumi/wire_value.hpp"
 
@@ -42,15 +43,8 @@ Result<Project> read_project(const proto::ProgramInfo& info) {
   if (!info.entry_point().empty() && info.entry_point() != "." && info.entry_point() != "CMakeLists.txt") {
     return refuse("'main' must name the folder that holds CMakeLists.txt, not a source file");
   }
-  // CMake pastes these paths into its own scripts, and then blames something else.
-  for (const fs::path& folder : {project.source_dir, project.build_dir}) {
-    if (folder.native().find_first_of("\";\\\n") != std::string::npos) {
-      return Error::disclosed(Errc::invalid_argument,
-                              fmt::format("CMake cannot build in {}, since the path holds a double quote, a semicolon, "
-                                          "a backslash or a line break; rename the folder",
-                                          folder.string()));
-    }
-  }
+  BOOST_OUTCOME_TRYV(check_cmake_path(project.source_dir));
+  BOOST_OUTCOME_TRYV(check_cmake_path(project.build_dir));
   if (std::error_code ignored; !fs::is_regular_file(project.source_dir / "CMakeLists.txt", ignored)) {
     return Error::disclosed(Errc::not_found,
                             fmt::format("there is no CMakeLists.txt in {}; add one, or name a prebuilt program with "

@@ -69,6 +69,17 @@ PluginPlaces PluginPlaces::from_environment() {
   return places;
 }
 
+PluginPlaces PluginPlaces::for_costack(std::vector<fs::path> first) {
+  std::istringstream listed(variable("COSTACK_PLUGIN_DIR"));
+  for (std::string folder; std::getline(listed, folder, ':');) {
+    first.emplace_back(folder);
+  }
+  std::erase(first, fs::path());
+  PluginPlaces places = from_environment();
+  places.folders.insert(places.folders.begin(), first.begin(), first.end());
+  return places;
+}
+
 Result<fs::path> find_plugin(std::string_view name, std::string_view version, const PluginPlaces& places) {
   if (name.find('/') != std::string_view::npos) {
     if (!can_run(name)) {

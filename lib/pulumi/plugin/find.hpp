@@ -17,6 +17,8 @@ struct PluginPlaces {
 
   /// The absolute folders of `PATH`, and `plugins` in `PULUMI_HOME` or else in `~/.pulumi`.
   [[nodiscard]] static PluginPlaces from_environment();
+  /// The same, after `first` and the folders of `COSTACK_PLUGIN_DIR`.
+  [[nodiscard]] static PluginPlaces for_costack(std::vector<std::filesystem::path> first = {});
 };
 
 /// The executable of a resource plugin. A `name` with a slash is its path. From the cache it takes exactly `version`,

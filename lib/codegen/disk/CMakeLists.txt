@@ -1,0 +1,2 @@
+costack_library(sdk_folder sdk_folder.cpp)
+target_link_libraries(costack_sdk_folder PUBLIC costack_value)

@@ -1,0 +1,122 @@
+#include "sandbox.hpp"
+
+namespace costack::packaging {
+namespace {
+
+namespace fs = std::filesystem;
+
+const Strings build{"cmake", "--build", "build"};
+const Strings pulumi_up{"pulumi", "up", "--yes", "--skip-preview", "--non-interactive"};
+const Strings pulumi_destroy{"pulumi", "destroy", "--yes", "--skip-preview", "--non-interactive"};
+
+TEST_CASE_METHOD(Sandbox, "a new project deploys on both engines, and takes a package from Pulumi", "[new]") {
+  run({"cmake", "--install", BINARY_DIR, "--prefix", root / "a prefix"});
+  run({root / "a prefix/bin/costack", "new", "my app"});
+  folder /= "my app";
+  run({"cmake", "-B", "build", "-G", "Ninja"});
+  CHECK_THAT(read("build/CMakeCache.txt"), Contains("costack_DIR:PATH=" + root.string()));
+  CHECK_THAT(run(build), !Contains("warning"));
+  CHECK_THAT(run({"build/app", "up", "--yes"}), Contains("Hello from my-app"));
+  environment["PATH"] = (root / "a prefix/bin:").string() + environment["PATH"];
+  run({"pulumi", "stack", "init", "other"});
+  CHECK_THAT(run(pulumi_up), Contains("Hello from my-app"));
+
+  link("plugins/pulumi-resource-component", "test-providers");
+  const Strings add{"pulumi", "package", "add", "./plugins/pulumi-resource-component"};
+  CHECK_THAT(run(add), Contains("costack::pkg::component"));
+  const std::string script = read("CMakeLists.txt");
+  CHECK_THAT(script, Catch::EndsWith("\ncostack_add_package(app \"sdks/component\")\n"));
+  fs::remove_all(folder / "sdks");
+  run({"pulumi", "install"});
+  CHECK(read("CMakeLists.txt") == script);
+  write("main.cpp", R"(
+    #include <costack/costack.hpp>
+    #include <costack/pkg/component/custom.hpp>
+    void program(costack::Context& ctx) {
+      ctx.output("echo", costack::pkg::component::Custom(ctx, "one", {.value = "typed"}).value());
+    }
+    int main(int argc, char** argv) { return costack::run(argc, argv, program); })");
+  CHECK_THAT(run(pulumi_up), Contains("\"typed\""));
+
+  // Generating from a plugin also tells the embedded engine where it is.
+  CHECK_THAT(run({"build/app", "up", "--yes"}, 1), Contains("cannot find the Pulumi plugin component"));
+  run({"costack", "gen", "plugins/pulumi-resource-component", "--out", root / "unused"});
+  CHECK_THAT(run({"build/app", "up", "--yes"}), Contains("\"typed\""));
+}
+
+TEST_CASE_METHOD(Sandbox, "the README's example deploys on both engines", "[example]") {
+  for (const char* name : {"CMakeLists.txt", "Pulumi.yaml", "main.cpp"}) {
+    write(name, read(fs::path(SOURCE_DIR) / "examples/files" / name));
+  }
+  CHECK_THAT(read(SOURCE_DIR "/README.md"), Contains("```cpp\n" + read("main.cpp") + "```\n"));
+  environment["CXX"] = COMPILER;
+  environment["CXXFLAGS"] = "-Wall -Wextra -Werror";
+  run({"cmake", "-B", "build", "-G", "Ninja", "-Dcostack_DIR=" BINARY_DIR "/lib/cmake/costack"});
+  CHECK_THAT(run(build, 1),
+             Contains("cannot find the provider hashicorp/") && Contains("Looked in:") && Contains("To get it"));
+
+  // Only the build is told where the providers are.
+  link(root / "plugins/terraform-provider-local_v2.9.0", "terraform-provider-local");
+  link(root / "plugins/terraform-provider-random_v3.9.0", "terraform-provider-random");
+  environment["COSTACK_PLUGIN_DIR"] = root / "plugins";
+  run(build);
+  environment.erase("COSTACK_PLUGIN_DIR");
+  CHECK_THAT(run(build), Contains("no work to do"));
+
+  const auto check_deployed = [this](const Strings& exporting) {
+    const std::string env = read("app.env");
+    REQUIRE_THAT(env, Catch::Matches("HOST=[a-z]+-[a-z]+\nPASSWORD=.{24}\n"));
+    CHECK(fs::status(folder / "app.env").permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+    run(exporting);
+    CHECK_THAT(read("state.json"), Contains("local:index:local_sensitive_file") && !Contains("PASSWORD=") &&
+                                       !Contains(root.string()) && !Contains(peers.string()));
+  };
+  run({"build/files", "up", "--yes"});
+  check_deployed({"sh", "-c", "build/files state export >state.json"});
+  run({"build/files", "preview", "--expect-no-changes"});
+  run({"build/files", "destroy", "--yes"});
+  CHECK_FALSE(has("app.env"));
+
+  run({"pulumi", "stack", "init", "other"});
+  run(pulumi_up);
+  check_deployed({"pulumi", "stack", "export", "--file", "state.json"});
+  run({"pulumi", "preview", "--expect-no-changes", "--non-interactive"});
+  run(pulumi_destroy);
+  CHECK_FALSE(has("app.env"));
+}
+
+TEST_CASE_METHOD(Sandbox, "the first build after a schema changes compiles against the new one", "[schema]") {
+  folder /= "a project";
+  write("shop.json", shop_schema({"index:Cart"}));
+  write("CMakeLists.txt", R"(
+    cmake_minimum_required(VERSION 3.25)
+    project(shop CXX)
+    find_package(costack REQUIRED)
+    add_library(packages INTERFACE)
+    costack_add_package(packages shop.json)
+    add_library(user OBJECT user.cpp)
+    target_link_libraries(user PRIVATE packages costack::costack))");
+  write("user.cpp",
+        "#include <costack/pkg/shop/cart.hpp>\nvoid f(costack::Context& c) { costack::pkg::shop::Cart(c, \"a\", {.size "
+        "= \"big\"}); }\n");
+  environment["CXX"] = COMPILER;
+  run({"cmake", "-B", "build", "-G", GENERATE("Ninja", "Unix Makefiles")});
+  run(build);
+  CHECK_THAT(run(build), !Contains("Generating the package") && !Contains("Building"));
+  write("shop.json", read("shop.json") + "\n");
+  CHECK_THAT(run(build), Contains("(0 written") && !Contains("Building"));
+  write("shop.json", shop_schema({"index:Cart"}, "colour"));
+  CHECK_THAT(run({"sh", "-c", "! cmake --build build"}),
+             Contains("field designator 'size'") || Contains("member named"));
+}
+
+TEST_CASE_METHOD(Sandbox, "pulumi package add says what to write where it cannot tell the target", "[schema]") {
+  write("Pulumi.yaml", "name: app\nruntime:\n  name: cpp\n  options:\n    binary: app\n");
+  write("shop.json", shop_schema({"index:Cart"}));
+  CHECK_THAT(run({"pulumi", "package", "add", "./shop.json"}), Contains("costack_add_package(TARGET \"sdks/shop\")"));
+  CHECK(has("sdks/shop/costack/pkg/shop/cart.hpp"));
+  CHECK_FALSE(has("CMakeLists.txt"));
+}
+
+}  // namespace
+}  // namespace costack::packaging
