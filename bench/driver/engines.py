@@ -74,6 +74,7 @@ class Costack(Engine):
     def __init__(self, workload: Workload, cleanup: ExitStack):
         super().__init__(workload, cleanup)
         self.environment |= {"COSTACK_PLUGIN_DIR": str(self.mirror), "COSTACK_KEY_FILE": f"{self.folder}/state.key"}
+        self.environment["PULUMI_CONFIG_PASSPHRASE"] = "bench"  # For the export alone.
 
     def state(self) -> list[Recorded]:
         return from_deployment(json.loads(self.run("state", "export").output)["deployment"])
