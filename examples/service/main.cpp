@@ -39,10 +39,10 @@ using asio::ip::tcp;
 constexpr std::chrono::seconds patience(30);
 
 void tenant(Context& ctx) {
-  const CustomResource password(ctx, "random:index:random_password", "db", {{"length", 24}},
+  const CustomResource password(ctx, "random:index:random_bytes", "db", {{"length", 24}},
                                 {.package = tofu_package("hashicorp/random", "3.9.0")});
   const CustomResource env(ctx, "local:index:local_sensitive_file", "env",
-                           {{"content", format("PASSWORD={}\n", password.output<std::string>("result"))},
+                           {{"content", format("PASSWORD={}\n", password.output<std::string>("hex"))},
                             {"file_permission", "0600"},
                             {"filename", ctx.stack() + ".env"}},
                            {.package = tofu_package("hashicorp/local", "2.9.0")});

@@ -1,5 +1,7 @@
 // Options, events and errors of whole runs.
 
+#include <sys/wait.h>
+
 #include <costack/value/json.hpp>
 
 #include "harness.hpp"
@@ -187,6 +189,18 @@ TEST_CASE_METHOD(Stacks, "a secret is in no event, error or file, unless the run
   CHECK(shown.finished().outputs.at("password") == Value::secret(canary));
 }
 
+TEST_CASE_METHOD(Stacks, "the crash of a shared provider tells one stack nothing of another's secret") {
+  const auto program = [](Context& ctx) {
+    const Value password = Value::secret(ctx.stack() == "crash" ? "canary" : "other");
+    CustomResource(ctx, "probe:index:probe_thing", "thing",
+                   {{"mode", ctx.stack()}, {"name", "begun"}, {"password", password}}, {.package = peer("probe")});
+  };
+  Watched<Summary>& bystander = start_up(stack("hang"), program);
+  REQUIRE(eventually(io, [this] { return fs::exists(work / "begun"); }));
+  CHECK(up(stack("crash"), program).result->has_error());
+  CHECK_THAT(text_of(wait(bystander).events), Contains("boom with [secret]") && !Contains("canary"));
+}
+
 CustomResource bridged_file(Context& ctx, const std::string& name, const std::string& content) {
   const Map source{{"local", Map{{"path", COSTACK_PEERS_DIR "/bin/terraform-provider-local"}}}};
   const Package package{.name = "terraform-provider",
@@ -251,7 +265,7 @@ TEST_CASE_METHOD(Stacks, "runs leave no process, thread or descriptor behind, ho
   }
   CHECK(entries_in("/proc/self/fd") == descriptors);
   CHECK(eventually(io, [threads] { return entries_in("/proc/self/task") <= threads; }));
-  CHECK(contents_of("/proc/thread-self/children").empty());
+  CHECK(::waitpid(-1, nullptr, WNOHANG) == -1);
   CHECK(processes() == 0);
 }
 
