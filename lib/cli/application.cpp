@@ -2,6 +2,9 @@
 
 #include <csignal>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/operations.hpp"
@@ -60,6 +63,12 @@ Status show(const Help& help, Console& console) {
 int run_command_line(int argc, const char* const* argv, const Application& application) {
   // A reader that goes away must not end a run in the middle of a change.
   std::signal(SIGPIPE, SIG_IGN);
+  // Nor may a file that is opened later take the place of a closed standard stream.
+  for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; ++descriptor) {
+    if (::fcntl(descriptor, F_GETFD) < 0) {
+      ::open("/dev/null", O_RDWR);
+    }
+  }
   std::optional<Console> console(std::in_place, Invocation{});
   Status status = Status::failed;
   try {
@@ -74,7 +83,7 @@ int run_command_line(int argc, const char* const* argv, const Application& appli
   } catch (...) {
     const Error error = Error::from_current_exception();
     status = status_of(error.code());
-    console->tell(Severity::error, error.what());
+    console->tell(Severity::error, std::string(error.what()) + "\n" + key_hint(error));
   }
   console->set_status({});
   console->flush();

@@ -10,7 +10,7 @@
 namespace costack::cli {
 namespace {
 
-constexpr const char* footer = R"(A SELECTOR is a resource's name, or its URN, in which * matches any text.
+constexpr const char* footer = R"(A SELECTOR is a resource's name or, if it holds ::, its URN. A * matches any text.
 
 Secrets are encrypted with the passphrase in COSTACK_PASSPHRASE or in the file that
 COSTACK_PASSPHRASE_FILE names, or else with a key file, which is made on first use.
@@ -74,7 +74,6 @@ class Grammar {
       : name_(std::filesystem::path(executable).filename()),
         app_(name_ + " is an infrastructure program. It deploys itself, and keeps its state on this machine.\n", name_),
         given_{.executable = executable} {
-    app_.footer(footer);
     app_.require_subcommand(0, 1);
     app_.get_formatter()->column_width(28);
     app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
@@ -84,6 +83,7 @@ class Grammar {
     add_state(group("state", "Look at and mend the records of the stack's resources"));
     add_config(group("config", "Read and change the stack's configuration"));
     add_stack(group("stack", "List and remove stacks"));
+    app_.footer(footer);  // Last, so that the commands do not inherit it.
   }
 
   std::variant<Invocation, Help> parse(int argc, const char* const* argv) {

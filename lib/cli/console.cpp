@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <utility>
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <termios.h>
@@ -70,7 +72,20 @@ Console::Console(const Invocation& invocation)
     : look_(look_of(STDOUT_FILENO, invocation)),
       error_look_(look_of(STDERR_FILENO, invocation)),
       terminal_(::isatty(STDOUT_FILENO) != 0),
-      live_(takes_escapes(STDOUT_FILENO)) {}
+      live_(takes_escapes(STDOUT_FILENO)),
+      output_(invocation.json ? ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : STDOUT_FILENO) {
+  if (output_ != STDOUT_FILENO) {
+    ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  }
+}
+
+Console::~Console() {
+  if (output_ != STDOUT_FILENO) {
+    std::fflush(stdout);
+    ::dup2(output_, STDOUT_FILENO);
+    ::close(output_);
+  }
+}
 
 bool Console::reads_from_terminal() noexcept { return ::isatty(STDIN_FILENO) != 0; }
 
@@ -116,14 +131,14 @@ void Console::write_pending(const std::vector<std::string>& status) {
   }
   if (!status.empty()) {
     winsize size{};
-    if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_row == 0 || size.ws_col == 0) {
+    if (::ioctl(output_, TIOCGWINSZ, &size) != 0 || size.ws_row == 0 || size.ws_col == 0) {
       size = {.ws_row = 24, .ws_col = 80, .ws_xpixel = 0, .ws_ypixel = 0};
     }
     for (; drawn_ < status.size() && drawn_ + 1 < size.ws_row; ++drawn_) {
       pending_ += look_.paint(drawn_ == 0 ? Ink::bold : Ink::dim, cut(status[drawn_], size.ws_col - 1)) + "\n";
     }
   }
-  if (const int error = write_all(STDOUT_FILENO, pending_); error != 0 && error != EPIPE) {
+  if (const int error = write_all(output_, pending_); error != 0 && error != EPIPE) {
     write_error_ = {error, std::generic_category()};
   }
   pending_.clear();

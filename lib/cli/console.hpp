@@ -17,9 +17,11 @@ namespace costack::cli {
 /// The standard streams. Results go to standard output, buffered; questions, warnings and errors to standard error.
 class Console {
  public:
+  /// With `--json`, what the program itself prints goes to standard error for as long as this lives.
   explicit Console(const Invocation& invocation);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
+  ~Console();
 
   [[nodiscard]] const Look& look() const noexcept { return look_; }
   [[nodiscard]] bool writes_to_terminal() const noexcept { return terminal_; }
@@ -55,6 +57,7 @@ class Console {
   Look error_look_;
   bool terminal_;
   bool live_;
+  int output_;
   std::string pending_;
   std::string held_errors_;
   std::vector<std::string> status_;

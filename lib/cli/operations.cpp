@@ -1,5 +1,6 @@
 #include "cli/operations.hpp"
 
+#include <cstdlib>
 #include <deque>
 
 #include <boost/asio/bind_cancellation_slot.hpp>
@@ -63,6 +64,26 @@ RunOptions run_options(const Session& session) {
   return options;
 }
 
+/// While it lives, a call of `exit` from the program is a failure, whatever status it gives.
+class ExitGuard {
+ public:
+  explicit ExitGuard(Console& console) {
+    guarded = &console;
+    std::atexit([] {
+      if (guarded != nullptr) {
+        guarded->tell(Severity::error, "the program called exit() before the run had finished");
+        std::_Exit(static_cast<int>(Status::failed));
+      }
+    });
+  }
+  ExitGuard(const ExitGuard&) = delete;
+  ExitGuard& operator=(const ExitGuard&) = delete;
+  ~ExitGuard() { guarded = nullptr; }
+
+ private:
+  static inline Console* guarded = nullptr;
+};
+
 /// One run of the engine, with its display, questions and signals. All but `Interrupts` is on the calling thread.
 class Operation {
  public:
@@ -88,14 +109,17 @@ class Operation {
     fs::current_path(workspace.folder());
 
     const Interrupts interrupts([this] { asio::post(io_, [this] { interrupt(); }); });
-    start();
-    keep_ticking();
-    io_.run();
+    {
+      const ExitGuard guard(session_.console);
+      start();
+      keep_ticking();
+      io_.run();
+    }
     if (!ended_) {
       throw Error::disclosed(Errc::unclean, "the program stopped its executor before it had finished");
     }
 
-    if (!existed && declined_ && engine::remove_stack(workspace.location())) {
+    if (!existed && failure_ && engine::remove_stack(workspace.location())) {
       say(Severity::info, "The new stack was not kept.");
     }
     const Status status = conclude();
@@ -183,6 +207,9 @@ class Operation {
   Status conclude() {
     if (failure_ && !told_error_) {
       say(Severity::error, failure_->what());
+    }
+    if (const std::string hint = failure_ ? key_hint(*failure_) : ""; !hint.empty()) {
+      say(Severity::info, hint);
     }
     if (!changes_.interrupted.empty()) {
       say(Severity::warning, session_.workspace.how_to_settle(changes_.interrupted));

@@ -54,6 +54,14 @@ std::optional<std::string> passphrase_from(const std::string& variable) {
   return text == nullptr ? std::nullopt : std::optional<std::string>(text);
 }
 
+std::string key_hint(const Error& error) {
+  if (std::string_view(error.what()).find("its secrets are encrypted with") == std::string_view::npos) {
+    return {};
+  }
+  return "Give a passphrase in COSTACK_PASSPHRASE or COSTACK_PASSPHRASE_FILE, and a key with --key-file or "
+         "COSTACK_KEY_FILE.";
+}
+
 Error with_passphrase_hint(const Error& error) {
   if (std::string_view(error.what()).find("passphrase") == std::string_view::npos) {
     return error;

@@ -55,6 +55,8 @@ class Workspace {
 /// The passphrase in `variable`, or in the file that `variable` with `_FILE` after it names.
 [[nodiscard]] std::optional<std::string> passphrase_from(const std::string& variable);
 
+/// Where the stack's key comes from, if `error` is that it is missing. Otherwise empty.
+[[nodiscard]] std::string key_hint(const Error& error);
 /// For a failed export or import: says where its passphrase comes from, if it is about that.
 [[nodiscard]] Error with_passphrase_hint(const Error& error);
 

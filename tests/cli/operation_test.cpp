@@ -133,9 +133,9 @@ TEST_CASE_METHOD(Project, "a plan file binds, and is refused if it is another st
 }
 
 TEST_CASE_METHOD(Project, "--json gives one event a line, and the totals last") {
-  declare(file("a", "x"));
+  declare(file("a", "x") + entry("chatter", "print"));
   run({"up", "--json", "--yes"});
-  CHECK(last.err.empty());
+  CHECK(last.err == "chatter\nchatter\n");
   Strings kinds;
   Array events;
   for (const std::string_view line : lines_of(last.out)) {
@@ -156,6 +156,14 @@ TEST_CASE_METHOD(Project, "a run goes on when nothing reads its output") {
   declare(pet + file("name", "@pet"));
   CHECK(Child(launch(up, Streams::closed_output)).finish().status == 0);
   CHECK(names() == Strings{"name", "pet"});
+}
+
+TEST_CASE_METHOD(Project, "a program that calls exit(0) fails, and deletes nothing") {
+  declare(file("a", "x"));
+  run(up);
+  declare(entry("now", "exit"));
+  CHECK_THAT(run({"up", "--yes", "--skip-preview"}, 1), Contains("called exit()"));
+  CHECK(has("a.txt"));
 }
 
 TEST_CASE_METHOD(Project, "a canary is in no output and no file, and no provider gets the passphrase") {

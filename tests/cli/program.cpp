@@ -1,5 +1,7 @@
 // The program under test. It declares what resources.json lists, with the real random and local providers.
 
+#include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -83,6 +85,10 @@ void declare(Context& ctx) {
     }
     if (type == "output") {
       ctx.output(name, inputs.at("value"));
+    } else if (type == "print") {
+      std::puts(name.c_str());
+    } else if (type == "exit") {
+      std::exit(0);
     } else if (type == "group") {
       declared.emplace(name, ComponentResource(ctx, "test:index:Group", name, {}, options));
     } else {

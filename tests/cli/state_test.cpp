@@ -108,7 +108,7 @@ TEST_CASE_METHOD(Project, "config and stack") {
 TEST_CASE_METHOD(Project, "the key comes from a flag, a variable or a passphrase file") {
   run({"config", "set", "--secret", "a", "b", "--key-file", "../own.key"});
   const Strings reveal{"config", "get", "a", "--show-secrets"};
-  CHECK_THAT(run(reveal, 1), Contains("own.key"));
+  CHECK_THAT(run(reveal, 1), Contains("own.key") && Contains("--key-file"));
   environment["COSTACK_KEY_FILE"] = "../own.key";
   CHECK(run(reveal) == "b\n");
 
