@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <map>
 #include <utility>
 
 #include <fmt/core.h>
@@ -97,6 +98,7 @@ struct MonitorClient::State {
   std::shared_ptr<CallWindow> operations{};
   std::shared_ptr<CallWindow> logs{};
   WireOptions wire{};
+  std::map<std::string, std::string> plugin_versions{};  ///< By package reference.
   ErrorsWent errors_went = ErrorsWent::nowhere;
 };
 
@@ -145,10 +147,17 @@ Output<Deployment> MonitorClient::start() {
 Output<std::string> MonitorClient::register_package(Package package) {
   return exchange<std::string>(
       *state_->runtime, *state_->monitor, method::register_package, {"register the package ", package.name},
-      [&] { return package_request(package); }, package_reply);
+      [&] { return package_request(package); },
+      [state = state_, version = package.version](const std::string& reply) {
+        return state->plugin_versions.insert_or_assign(package_reply(reply), version).first->first;
+      });
 }
 
 Output<ResourceReply> MonitorClient::register_resource(RegisterRequest request) {
+  // Given no version, Pulumi takes the base plugin's from the state, and writes it over the parameterized package's.
+  if (request.type.starts_with("pulumi:providers:") && !request.routing.package_ref.empty()) {
+    request.routing.version = state_->plugin_versions[request.routing.package_ref];
+  }
   const auto send = [&](auto& sender) {
     return exchange<ResourceReply>(
         *state_->runtime, sender, method::register_resource,
