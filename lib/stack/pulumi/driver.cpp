@@ -175,7 +175,7 @@ class Driver {
     }
     Reporter unheard(*runtime_, nullptr);
     unheard.learn(options_.config);
-    const Ran ran = co_await command(unheard, Phase::preview, {"preview", "--refresh=false", target_nothing});
+    const Ran ran = co_await command(unheard, Phase::preview, {"preview", "--refresh=false"}, &before_);
     go_on();
     // A pattern must not quietly miss the resources that a failure kept back.
     if (!ran.report || !ran.report->clean) {
@@ -241,11 +241,12 @@ class Driver {
   };
 
   /// Runs a command of Pulumi's engine, and tells all that went wrong.
-  asio::awaitable<Ran> command(Reporter& reporter, Phase phase, Arguments arguments) {
+  asio::awaitable<Ran> command(Reporter& reporter, Phase phase, Arguments arguments,
+                               const StoredStack* survey = nullptr) {
     go_on();
     program_.emplace(*runtime_, reporter,
                      InlineProgram::Options{workspace_->folder() / "socket", workspace_->directory(), options_.config,
-                                            job_.program});
+                                            job_.program, survey});
     log_.emplace(reporter, phase, before_);
     arguments.push_back("--client=" + program_->address());
     const std::optional<Error> failure =
@@ -292,8 +293,12 @@ class Driver {
 
   /// Pulumi drains at one signal and aborts at two, but takes two that come together for one.
   void interrupt_if_asked() {
-    if (log_ && log_->engine_running() && log_->signals_heard() < static_cast<int>(cancellation_->stage()) &&
-        log_->signals_heard() == signals_sent_) {
+    if (!log_ || !log_->engine_running()) {
+      return;
+    }
+    const Stage least = log_->stuck() && job_.options.continue_on_error ? Stage::draining : Stage::none;
+    if (signals_sent_ == log_->signals_heard() &&
+        signals_sent_ < static_cast<int>(std::max(least, cancellation_->stage()))) {
       ++signals_sent_;
       workspace_->interrupt();
     }

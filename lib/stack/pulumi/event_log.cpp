@@ -180,6 +180,7 @@ void EventLog::conclude(const Open& open, bool failed) {
                             : complaint(open.failure, Errc::resource_failed))
           .disclosed_context(context, {});
   failed_ = true;
+  stuck_ = stuck_ || (open.step.delete_first && open.step.action == Action::remove_replaced);
   if (silent) {
     reporter_->fail(error, open.step.urn);
   } else {

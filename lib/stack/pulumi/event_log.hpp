@@ -24,6 +24,9 @@ class EventLog {
   /// Whether Pulumi's engine is at work, and so takes a signal as a request to stop.
   [[nodiscard]] bool engine_running() const noexcept { return begun_ && !ended_; }
   [[nodiscard]] int signals_heard() const noexcept { return signals_heard_; }
+  /// Whether a deletion that makes way for a replacement has failed. Told to continue on errors, Pulumi then waits for
+  /// that replacement for ever.
+  [[nodiscard]] bool stuck() const noexcept { return stuck_; }
   /// Whether the command failed only in that it had less to do than its plan allowed.
   [[nodiscard]] bool fell_short_of_plan() const noexcept { return fell_short_ && !failed_; }
 
@@ -54,6 +57,7 @@ class EventLog {
   bool ended_ = false;
   bool fell_short_ = false;
   bool failed_ = false;
+  bool stuck_ = false;
 };
 
 }  // namespace costack::pulumi

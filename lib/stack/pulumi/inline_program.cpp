@@ -14,6 +14,7 @@
 #include "pulumi/monitor_client.hpp"
 #include "pulumi/proto/language.pb.h"
 #include "stack/pulumi/configuration.hpp"
+#include "stack/pulumi/survey.hpp"
 
 namespace costack::pulumi {
 
@@ -50,11 +51,14 @@ class InlineProgram::Run final : public Monitor,
       return;
     }
     client_ = std::move(client).value();
+    if (options_.survey != nullptr) {
+      survey_.emplace(*client_, *options_.survey, registered_);
+    }
     async_deploy(*runtime_, *this, *std::exchange(options_.program, std::nullopt),
                  asio::bind_cancellation_slot(signal_.slot(), [self = shared_from_this(), call](RunReport report) {
                    // Any answer but an empty one keeps Pulumi from deleting what was not registered.
                    proto::RunResponse response;
-                   response.set_bail(!report.clean);
+                   response.set_bail(!report.clean || self->survey_);
                    call.reply(response.SerializeAsString());
                    self->report_ = std::move(report);
                    self->ended_.cancel();
@@ -93,34 +97,34 @@ class InlineProgram::Run final : public Monitor,
   [[nodiscard]] const std::set<Urn>& registered() const noexcept { return registered_; }
 
   Output<Deployment> start() override {
-    deployment_ = co_await client_->start();
-    for (const std::string& key : deployment_.secret_config_keys) {
-      reporter_->learn({{key, Value::secret(deployment_.config[key])}});
+    Deployment deployment = co_await next().start();
+    for (const std::string& key : deployment.secret_config_keys) {
+      reporter_->learn({{key, Value::secret(deployment.config[key])}});
     }
-    lay_over(deployment_, options_.config);
-    co_return deployment_;
+    lay_over(deployment, options_.config);
+    co_return deployment;
   }
 
   Output<ResourceReply> register_resource(RegisterRequest request) override {
-    note(request.parent, request.type, request.name, request.inputs);
-    ResourceReply reply = co_await client_->register_resource(std::move(request));
+    reporter_->learn(request.inputs);
+    ResourceReply reply = co_await next().register_resource(std::move(request));
     reporter_->learn(reply.outputs);
     co_return reply;
   }
 
   Output<ResourceReply> read_resource(ReadRequest request) override {
-    note(request.parent, request.type, request.name, request.state);
-    return client_->read_resource(std::move(request));
+    reporter_->learn(request.state);
+    return next().read_resource(std::move(request));
   }
 
   Output<InvokeReply> invoke(InvokeRequest request) override {
     reporter_->learn(request.arguments);
-    return client_->invoke(std::move(request));
+    return next().invoke(std::move(request));
   }
 
   Output<InvokeReply> call(InvokeRequest request) override {
     reporter_->learn(request.arguments);
-    return client_->call(std::move(request));
+    return next().call(std::move(request));
   }
 
   Output<void> log(Severity severity, std::string message, Urn urn) override {
@@ -132,28 +136,23 @@ class InlineProgram::Run final : public Monitor,
     return ready();
   }
 
-  Output<std::string> register_package(Package package) override {
-    return client_->register_package(std::move(package));
-  }
+  Output<std::string> register_package(Package package) override { return next().register_package(std::move(package)); }
   Output<void> register_outputs(Urn urn, Map outputs) override {
-    return client_->register_outputs(std::move(urn), std::move(outputs));
+    return next().register_outputs(std::move(urn), std::move(outputs));
   }
   Output<void> finish() override {
     finishing_ = true;
-    return client_->finish();
+    return next().finish();
   }
 
  private:
-  void note(const Urn& parent, std::string_view type, std::string_view name, const Map& inputs) {
-    registered_.insert(Urn::make(deployment_.stack, deployment_.project, parent, type, name));
-    reporter_->learn(inputs);
-  }
+  Monitor& next() { return survey_ ? static_cast<Monitor&>(*survey_) : *client_; }
 
   Runtime* runtime_;
   Reporter* reporter_;
   Options options_;
-  Deployment deployment_;
   std::unique_ptr<MonitorClient> client_;
+  std::optional<Survey> survey_;
   asio::cancellation_signal signal_;
   asio::steady_timer ended_;
   std::optional<RunReport> report_;

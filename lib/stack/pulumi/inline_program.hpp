@@ -13,6 +13,7 @@
 
 #include "rpc/server.hpp"
 #include "stack/pulumi/reporter.hpp"
+#include "stack/pulumi/stored_stack.hpp"
 
 namespace costack::pulumi {
 
@@ -23,8 +24,9 @@ class InlineProgram {
   struct Options {
     std::filesystem::path socket{};  ///< In a folder that no other user can enter: whoever connects sees secrets.
     std::filesystem::path root_directory{};
-    Map config{};                      ///< Laid over what Pulumi has.
-    std::optional<Program> program{};  ///< A refresh or destroy has none.
+    Map config{};                         ///< Laid over what Pulumi has.
+    std::optional<Program> program{};     ///< A refresh or destroy has none.
+    const StoredStack* survey = nullptr;  ///< If set, the run is a `Survey` of the program against this state.
   };
 
   /// Throws if it cannot listen.
@@ -35,6 +37,7 @@ class InlineProgram {
   void cancel();
   /// Call it when the CLI has gone. Gives nothing if the program never ran. The report's errors have not been told.
   [[nodiscard]] boost::asio::awaitable<std::optional<RunReport>> finish();
+  /// What a survey found.
   [[nodiscard]] const std::set<Urn>& registered() const noexcept;
 
  private:

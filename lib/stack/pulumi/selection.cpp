@@ -67,7 +67,10 @@ Arguments selection_flags(const engine::Job& job, const StoredStack& stored, std
     } else if (options.target_dependents) {
       add_dependents(targets, stored);
     }
-    flags.emplace_back(target_nothing);
+    flags.emplace_back("--target=nothing*");  // With no target at all, everything is one.
+  } else if (options.target_dependents && job.kind == engine::Job::Kind::refresh) {
+    // Pulumi would not start the providers of the dependents that it found by itself.
+    add_dependents(targets, stored);
   } else if (options.target_dependents) {
     flags.emplace_back("--target-dependents");
   }

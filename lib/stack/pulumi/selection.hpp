@@ -7,9 +7,6 @@
 
 namespace costack::pulumi {
 
-/// A flag that targets nothing, so that a preview runs the program and asks no provider about any object.
-inline constexpr const char* target_nothing = "--target=nothing*";
-
 /// The flags for a job's `targets`, `target_dependents` and `replace`. Pulumi knows no names, so each resource is named
 /// in full. `known` holds the program's resources. Throws.
 [[nodiscard]] Arguments selection_flags(const engine::Job& job, const StoredStack& stored, std::set<Urn> known);

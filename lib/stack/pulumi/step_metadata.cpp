@@ -85,6 +85,11 @@ std::vector<Difference> differences(const Value& metadata, std::string_view whic
   for (const PropertyPath& path : paths) {
     const auto overlaps = [&](const PropertyPath& cause) { return path.contains(cause) || cause.contains(path); };
     found.push_back({path, path.get(old_root), path.get(new_root), std::ranges::any_of(forcing, overlaps)});
+    // What has only now become secret, or ceased to be, would give the other side away.
+    if (Difference& last = found.back();
+        last.before && last.after && (last.before->contains_secrets() || last.after->contains_secrets())) {
+      last.before = last.after = Value::secret(nullptr);
+    }
   }
   return found;
 }
