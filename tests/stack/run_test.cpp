@@ -167,8 +167,8 @@ TEST_CASE_METHOD(Stacks, "a secret is in no event, error or file, unless the run
   const auto with_mode = [](const std::string& mode) {
     return [mode](Context& ctx) {
       const Output<std::string> password = ctx.config().require_secret("password");
-      CustomResource(ctx, "probe:index:probe_thing", mode, {{"mode", mode}, {"name", "x"}, {"password", password}},
-                     {.package = peer("probe")});
+      const CustomResource thing(ctx, "probe:index:probe_thing", mode,
+                                 {{"mode", mode}, {"name", "x"}, {"password", password}}, {.package = peer("probe")});
       ctx.output("password", password);
     };
   };
