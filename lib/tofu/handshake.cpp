@@ -40,6 +40,13 @@ Command provider_command(const TofuOptions& options, const fs::path& socket_fold
   for (const char* part : {"SDK", "SDK_PROTO", "SDK_FRAMEWORK", "SDK_HELPER_SCHEMA", "SDK_MUX", "PROVIDER"}) {
     environment[std::string("TF_LOG_") + part] = "off";
   }
+  // Go then collects half as often, for a heap at most half as large again.
+  const auto is_set = [&environment](const char* name) {
+    return environment.contains(name) || std::getenv(name) != nullptr;
+  };
+  if (!is_set("GOGC") && !is_set("GOMEMLIMIT")) {
+    environment["GOGC"] = "200";
+  }
   // The provider's own logger goes by its name.
   constexpr std::string_view prefix = "terraform-provider-";
   if (const std::string file = options.binary.filename(); file.starts_with(prefix)) {

@@ -75,6 +75,17 @@ TEST_CASE_METHOD(Host, "what is not a provider is refused with the cause, and le
   CHECK(fs::is_empty(folder / "tmp"));
 }
 
+TEST_CASE_METHOD(Host, "Go's collector is tuned only if the user has not done so") {
+  const fs::path binary = script("fake", "echo \"[$GOGC]\"");
+  const auto setting = [&](TofuOptions options) { return std::string(try_launch(std::move(options)).error().what()); };
+  ::unsetenv("GOGC");
+  ::unsetenv("GOMEMLIMIT");
+  CHECK_THAT(setting({.binary = binary}), Contains("[200]"));
+  CHECK_THAT(setting({.binary = binary, .environment = {{"GOMEMLIMIT", "1GiB"}}}), Contains("[]"));
+  const Variable own("GOGC", "50");
+  CHECK_THAT(setting({.binary = binary}), Contains("[50]"));
+}
+
 bool is_running(int id) {
   const std::string status = contents("/proc/" + std::to_string(id) + "/stat");
   return !status.empty() && status.find(") Z") == std::string::npos;
