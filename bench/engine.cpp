@@ -1,5 +1,6 @@
 // The engine suite's program. See bench/README.md.
 
+#include <algorithm>
 #include <cstdlib>
 #include <string>
 #include <vector>
@@ -22,22 +23,20 @@ std::string setting(const std::string& name) {
 void ids(Context& ctx, const std::string& shape) {
   const int size = std::stoi(setting("BENCH_SIZE"));
   const int group = std::stoi(setting("BENCH_GROUP"));
-  const Package random = tofu_package("hashicorp/random", setting("BENCH_PROVIDER_VERSION"));
-  std::vector<CustomResource> last;
-  std::vector<CustomResource> current;
-  for (int i = 0; i < size; ++i) {
-    if (i % group == 0) {
-      last = std::exchange(current, {});
+  ResourceOptions options{.package = tofu_package("hashicorp/random", setting("BENCH_PROVIDER_VERSION"))};
+  for (int first = 0; first < size; first += group) {
+    std::vector<CustomResource> made;
+    for (int i = first; i < std::min(first + group, size); ++i) {
+      Map keepers{{"index", std::to_string(i)}};
+      if (shape == "chains" && !made.empty()) {
+        keepers.set("after", to_value(made.back().output<std::string>("hex")));
+      }
+      made.push_back(CustomResource(ctx, "random:index:random_id", "id-" + std::to_string(i),
+                                    {{"byte_length", 8}, {"keepers", keepers}}, options));
     }
-    Map keepers{{"index", std::to_string(i)}};
-    ResourceOptions options{.package = random};
-    if (shape == "chains" && !current.empty()) {
-      keepers.set("after", to_value(current.back().output<std::string>("hex")));
-    } else if (shape == "layers") {
-      options.depends_on = {last};
+    if (shape == "layers") {
+      options.depends_on = {made};
     }
-    current.push_back(CustomResource(ctx, "random:index:random_id", "id-" + std::to_string(i),
-                                     {{"byte_length", 8}, {"keepers", keepers}}, std::move(options)));
   }
 }
 
