@@ -213,6 +213,7 @@ class Execution : public OutlivesItsCoroutines {
         kind == Job::Kind::refresh ? Phase::refresh : (kind == Job::Kind::destroy ? Phase::destroy : Phase::update);
     run_.tell(PhaseStarted{dry ? Phase::preview : phase});
 
+    co_await stage(pass, [&] { return pass.write_corrections(); });
     bool may_delete = kind == Job::Kind::destroy;
     if (run_.job.program) {
       Registrar registrar(pass, reader, actor);
@@ -233,6 +234,7 @@ class Execution : public OutlivesItsCoroutines {
       co_await stage(pass, [&] { return sweep.delete_unwanted(); });
     }
     co_await stage(pass, [&] { return reader.finish(); });
+    co_await stage(pass, [&] { return pass.write_corrections(); });
     co_return pass.finish();
   }
 

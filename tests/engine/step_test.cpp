@@ -155,6 +155,51 @@ TEST_CASE_METHOD(CloudStack, "aliases move a parent and its children, even if th
              Contains("shares the alias"));
 }
 
+TEST_CASE_METHOD(CloudStack, "children follow a parent that an earlier run renamed") {
+  const auto tree = [](std::string name, std::vector<Alias> aliases, bool stop) {
+    return [=](Context& ctx) {
+      const ComponentResource group(ctx, "my:Group", name, {}, {.aliases = aliases});
+      stop ? throw std::runtime_error("halfway") : thing(ctx, name + "-data", {}, {.parent = group});
+    };
+  };
+  deploy(tree("blue", {}, false));
+  refusal(tree("green", {{.name = "blue"}}, true));
+  refusal(tree("red", {{.name = "blue"}, {.name = "green"}}, true));
+  CHECK(deploy(tree("red", {{.name = "blue"}, {.name = "green"}}, false)).empty());
+  CHECK(recorded() == Lines{"red-data"});
+}
+
+TEST_CASE_METHOD(CloudStack, "what goes with another is replaced even if the run that replaced that one stopped") {
+  const auto pair = [](int fixed) {
+    return [=](Context& ctx) { thing(ctx, "b", {}, {.deleted_with = thing(ctx, "a", {{"fixed", fixed}})}); };
+  };
+  deploy(pair(1));
+  cloud.faults = {"create b"};
+  refusal(pair(2));
+  cloud.faults = {"delete a"};
+  refusal(pair(2));
+  CHECK(cloud.calls == Lines{"create b", "delete a"});
+  cloud.faults.clear();
+  CHECK(deploy(pair(2)) == Lines{"delete a"});
+}
+
+TEST_CASE_METHOD(CloudStack, "an object that a later run's delete takes along is made again") {
+  deploy(single("old", {{"path", "file"}}));
+  cloud.faults = {"delete old"};
+  refusal(single("new", {{"path", "file"}}));
+  cloud.faults.clear();
+  CHECK(deploy(single("new", {{"path", "file"}})) == Lines{"delete old", "create new"});
+}
+
+TEST_CASE_METHOD(CloudStack, "importing the old half of a replacement keeps it") {
+  deploy(single("a", {{"fixed", 1}}));
+  cloud.faults = {"delete a"};
+  refusal(single("a", {{"fixed", 2}}));
+  cloud.faults.clear();
+  deploy(single("a", {{"fixed", 1}}, {.import_id = "a-1"}));
+  CHECK(cloud.objects == std::map<std::string, Map>{{"a-1", {{"fixed", 1}}}});
+}
+
 TEST_CASE_METHOD(CloudStack, "a rename without an alias suggests one, and makes again what its delete took") {
   deploy(single("old", {{"path", "file"}}));
   CHECK(deploy(single("new", {{"path", "file"}})) == Lines{"create new", "delete old", "create new"});

@@ -1,5 +1,6 @@
 #include "engine/run/actor.hpp"
 
+#include <algorithm>
 #include <chrono>
 
 #include <boost/algorithm/hex.hpp>
@@ -19,6 +20,15 @@ std::chrono::seconds whole(double seconds) {
 
 Error in_doubt(const Error& error) {
   return error.disclosed_context("the outcome is not known, and is left for the next run to settle", {});
+}
+
+/// What two records of one object are likely to share.
+std::vector<std::string> marks_of(const ResourceRecord& record) {
+  std::vector<std::string> marks{Value(record.inputs).to_string()};
+  if (record.id) {
+    marks.push_back(*record.id);
+  }
+  return marks;
 }
 
 void take_plan(ResourceRecord& record, const DiffReply& diff) {
@@ -54,19 +64,16 @@ Change Actor::placing(ResourceRecord record) {
   Change change;
   const Row* old = pass_->ledger.live(record.urn);
   // Users name a provider by its id, so its old record must stay until they have moved on.
-  if (old == nullptr || is_provider(old->record) ||
-      (has_object(old->record) && !old->record.pending_replacement && !old->record.external)) {
-    if (old != nullptr) {
-      // One that a cascade has passed has had its step.
-      pass_->ledger.at(old->id).vanished = old->record.pending_replacement;
-      pass_->ledger.at(old->id).retired = true;
-      change.put.emplace_back(Entry{old->id, old->record}).resource.pending_delete = true;
-    }
-    change.put.push_back({pass_->new_id(), std::move(record)});
-  } else {
-    pass_->ledger.at(old->id).vanished = false;
-    change.put.push_back({old->id, std::move(record)});
+  if (old != nullptr && (is_provider(old->record) ||
+                         (has_object(old->record) && !old->record.pending_replacement && !old->record.external))) {
+    Row& row = pass_->ledger.at(old->id);
+    row.vanished = row.record.pending_replacement;  // A cascade has told of its step.
+    row.retired = true;
+    change.put.emplace_back(Entry{row.id, row.record}).resource.pending_delete = true;
+  } else if (old != nullptr) {
+    change.remove.push_back(old->id);
   }
+  change.put.push_back({pass_->new_id(), std::move(record)});
   return change;
 }
 
@@ -139,6 +146,7 @@ Output<void> Actor::create(GoalPtr goal, Proposal proposal, Step step) {
     co_return;
   }
   const auto request = [&] {
+    goal->made_at = ++clock_;
     return pass_->call(goal->connection, &Provider::create,
                        CreateRequest{record.type, record.urn, proposal.checked.inputs, std::move(proposal.diff.plan),
                                      whole(record.timeouts.create)},
@@ -150,9 +158,25 @@ Output<void> Actor::create(GoalPtr goal, Proposal proposal, Step step) {
     return placing(std::move(record));
   };
   co_await perform(std::move(step), {.kind = Operation::Kind::creating, .resource = record}, request, recording);
-  if (pass_->ledger.was_loaded()) {
-    creations.push_back(goal);
+}
+
+void Actor::note_reached(GoalPtr goal) {
+  if (!pass_->dry && pass_->ledger.was_loaded() && has_object(goal->record)) {
+    reached_.push_back(std::move(goal));
   }
+}
+
+std::vector<GoalPtr> Actor::suspects() const {
+  std::vector<GoalPtr> found;
+  std::ranges::copy_if(reached_, std::back_inserter(found), [this](const GoalPtr& goal) {
+    const auto deleted = deleted_.find(goal->record.type);
+    if (deleted == deleted_.end() || goal->made_at != 0) {
+      return deleted != deleted_.end() && goal->made_at < deleted->second.last;
+    }
+    return std::ranges::any_of(marks_of(pass_->ledger.live(goal->record.urn)->record),
+                               [&deleted](const std::string& mark) { return deleted->second.marks.contains(mark); });
+  });
+  return found;
 }
 
 Output<void> Actor::update(GoalPtr goal, Proposal proposal, Step step, EntryId id) {
@@ -230,6 +254,11 @@ Output<bool> Actor::remove_one(Deletion deletion, std::vector<Output<bool>> user
   Row& row = pass_->ledger.at(deletion.id);
   const ResourceRecord& record = row.record;
   const auto recording = [&](const ChangeReply& reply) {
+    if (deletion.asks_provider && !pass_->dry) {
+      Deleted& deleted = deleted_[record.type];
+      deleted.last = ++clock_;
+      std::ranges::move(marks_of(record), std::inserter(deleted.marks, deleted.marks.end()));
+    }
     Change change{.end = pass_->interruptions_of(row.id)};
     if (reply.error) {
       take_object(change.put.emplace_back(Entry{row.id, record}).resource, *reply.state);

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "engine/run/pass.hpp"
@@ -16,6 +17,7 @@ struct Goal {
   Timeouts timeouts{};
   ConnectionPtr connection{};  ///< Its provider; for a provider, itself. Null for a component.
   bool after_changes = false;  ///< Something that it depends on has had a step.
+  std::size_t made_at = 0;     ///< When its object began to be made, on the actor's clock. 0 if it was not.
 };
 
 using GoalPtr = std::shared_ptr<Goal>;
@@ -35,8 +37,11 @@ class Actor : public OutlivesItsCoroutines {
   /// Gives whether all went. The user's consent must have been obtained.
   [[nodiscard]] Output<bool> remove(std::vector<Deletion> deletions, bool to_replace);
 
-  /// The objects that this pass has made, in order, unless it began with nothing that it could go on to delete.
-  std::vector<GoalPtr> creations;
+  /// Notes a resource that has reached its goal, for `suspects`.
+  void note_reached(GoalPtr goal);
+  /// The resources whose objects a deletion in this pass may have taken along, because two records named one object:
+  /// those made before a deletion of their type, and those with the id or the inputs of a deleted one. Users come last.
+  [[nodiscard]] std::vector<GoalPtr> suspects() const;
 
  private:
   using Request = std::function<Output<ChangeReply>()>;
@@ -49,7 +54,15 @@ class Actor : public OutlivesItsCoroutines {
   Output<bool> remove_one(Deletion deletion, std::vector<Output<bool>> users, bool to_replace);
   [[nodiscard]] Change placing(ResourceRecord record);
 
+  struct Deleted {
+    std::size_t last = 0;  // On `clock_`.
+    std::unordered_set<std::string> marks;
+  };
+
   Pass* pass_;
+  std::size_t clock_ = 0;
+  std::vector<GoalPtr> reached_;
+  std::unordered_map<std::string, Deleted> deleted_;  // By type.
 };
 
 /// The record of `goal` with its checked inputs, and with the object and history of `old`, if that is not null.

@@ -21,13 +21,13 @@ struct Cascade::Sweep {
 Output<bool> Cascade::goes_too(EntryId id, std::shared_ptr<const Sweep> sweep) {
   const Row& row = pass_->ledger.at(id);
   const ResourceRecord& record = row.record;
-  // One that the program has registered already no longer depends on what is being replaced.
-  if (row.removed || !record.custom || record.external || record.pending_replacement ||
-      pass_->registry.contains(record.urn)) {
+  if (row.removed || !record.custom || record.external || record.pending_replacement) {
     co_return false;
   }
-  // An old record may be the last of its URN, or a provider's, which others still name. It waits for the end.
-  if (record.pending_delete && (is_provider(record) || pass_->ledger.live(record.urn) == nullptr)) {
+  // An old record that is the last of its URN, or a provider's, is still named by others, and waits for the end.
+  // A live one that the program has registered already no longer depends on what is being replaced.
+  if (record.pending_delete ? is_provider(record) || pass_->ledger.live(record.urn) == nullptr
+                            : pass_->registry.contains(record.urn)) {
     co_return false;
   }
   const auto goes = [&sweep](const Urn& urn) { return sweep->urns.contains(urn); };
@@ -101,7 +101,10 @@ Output<void> Cascade::clear(EntryId root) {
       deletion.step.reason = "it depends on " + shown(pass_->ledger.at(root).record.urn.name()) + ", which is replaced";
     }
     if (deletion.asks_provider) {
-      co_await pass_->obtain_consent(deletion.step);
+      Step question = deletion.step;
+      question.action = pass_->ledger.at(deletion.id).record.pending_delete ? Action::remove_replaced : Action::replace;
+      question.delete_first = true;
+      co_await pass_->obtain_consent(std::move(question));
     }
   }
   if (!co_await actor_->remove(std::move(deletions), true)) {

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "engine/run/stack_references.hpp"
-#include "value/secret_filter.hpp"
 
 namespace costack::engine {
 namespace {
@@ -41,7 +40,7 @@ Output<ConnectionPtr> Connections::connect(ProviderRequest request) {
     log_(Severity::warning, filter(warning), request.urn);
   }
   if (acquired.provider == nullptr) {
-    co_return invalid_inputs(acquired.checked.failures, request.config);
+    co_return invalid_inputs(acquired.checked.failures, filter);
   }
   const auto connection =
       std::make_shared<const ConfiguredProvider>(ConfiguredProvider{acquired.provider, request.spec, acquired.checked});
@@ -71,13 +70,13 @@ Output<void> Connections::close() {
   }
 }
 
-Error invalid_inputs(const std::vector<CheckFailure>& failures, const Map& inputs) {
+Error invalid_inputs(const std::vector<CheckFailure>& failures, const SecretFilter& secrets) {
   std::string text;
   for (const CheckFailure& failure : failures) {
     text += text.empty() ? "" : "; ";
     text += failure.path.empty() ? failure.reason : failure.path.to_string() + ": " + failure.reason;
   }
-  return Error::disclosed(Errc::invalid_argument, SecretFilter(inputs)(text), {});
+  return Error::disclosed(Errc::invalid_argument, secrets(text), {});
 }
 
 }  // namespace costack::engine

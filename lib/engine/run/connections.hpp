@@ -5,6 +5,7 @@
 
 #include "engine/engine.hpp"
 #include "engine/run/open_calls.hpp"
+#include "value/secret_filter.hpp"
 
 namespace costack::engine {
 
@@ -47,6 +48,6 @@ class Connections : public OutlivesItsCoroutines {
 };
 
 /// One error that lists what a provider found wrong with its inputs.
-[[nodiscard]] Error invalid_inputs(const std::vector<CheckFailure>& failures, const Map& inputs);
+[[nodiscard]] Error invalid_inputs(const std::vector<CheckFailure>& failures, const SecretFilter& secrets);
 
 }  // namespace costack::engine

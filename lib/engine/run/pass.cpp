@@ -1,5 +1,7 @@
 #include "engine/run/pass.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include <costack/stack/errors.hpp>
@@ -80,6 +82,11 @@ void Pass::note_begun(const std::vector<Operation>& operations) {
   }
 }
 
+Output<void> Pass::write_corrections() {
+  Change change = ledger.corrections();
+  return change.put.empty() ? ready() : commit(std::move(change));
+}
+
 Output<void> Pass::commit(Change change) {
   ledger.apply(change);
   const std::vector<EntryId> ended = change.end;
@@ -101,6 +108,12 @@ std::vector<EntryId> Pass::interruptions_of(EntryId target) const {
   std::vector<EntryId> open = found != interruptions_.end() ? found->second : std::vector<EntryId>();
   std::erase_if(open, [this](EntryId id) { return !in_flight_.contains(id); });
   return open;
+}
+
+bool Pass::was_updating(EntryId target) const {
+  return std::ranges::any_of(interruptions_of(target), [this](EntryId id) {
+    return in_flight_.at(id).operation == kind_name(Operation::Kind::updating);
+  });
 }
 
 Step Pass::presentable(Step step) const {

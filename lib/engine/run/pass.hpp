@@ -44,6 +44,7 @@ class Pass : public OutlivesItsCoroutines {
   [[nodiscard]] EntryId new_id();
   /// Applies a change to the ledger at once, and ends when it is durable. A failure halts the pass.
   [[nodiscard]] Output<void> commit(Change change);
+  [[nodiscard]] Output<void> write_corrections();
 
   /// Tells that a step starts, or is planned. Gives it as the user may see it, to hand to `end`.
   [[nodiscard]] Step begin(Step step);
@@ -97,6 +98,7 @@ class Pass : public OutlivesItsCoroutines {
 
   /// The operations on this record whose outcome is not known.
   [[nodiscard]] std::vector<EntryId> interruptions_of(EntryId target) const;
+  [[nodiscard]] bool was_updating(EntryId target) const;
   [[nodiscard]] Outcome finish();
 
   Run* run;

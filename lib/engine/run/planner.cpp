@@ -83,8 +83,8 @@ Output<Proposal> Planner::propose_object(GoalPtr goal, DiffRequest request) {
       goal->connection, &Provider::check,
       CheckRequest{wanted.type, wanted.urn, request.inputs, request.prior_inputs, seed, goal->timeouts}, subject);
   if (!proposal.checked.failures.empty()) {
-    const Error error = invalid_inputs(proposal.checked.failures, goal->connection->checked.inputs);
-    co_return Error::disclosed(error.code(), subject.secrets(error.message()), {});
+    co_return invalid_inputs(proposal.checked.failures,
+                             secrets_in({request.inputs, request.prior_inputs, goal->connection->checked.inputs}));
   }
   // A provider that unwraps a secret to check it must not thereby have it stored as plain text.
   proposal.checked.inputs = with_secrets_of(request.inputs, std::move(proposal.checked.inputs));

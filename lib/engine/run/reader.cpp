@@ -1,6 +1,7 @@
 #include "engine/run/reader.hpp"
 
 #include <costack/provider/diff.hpp>
+#include <costack/value/rewrite.hpp>
 
 #include "engine/state/faults.hpp"
 #include "engine/state/snapshot.hpp"
@@ -10,6 +11,20 @@
 namespace costack::engine {
 
 namespace {
+
+bool is_blank(const PropertyPath& path, const Value& root) {
+  const Value found = strip_wrappers(path.get(root).value_or(Value()));
+  return found.is_null() || found == Value("") || found == Value(Array()) || found == Value(Map());
+}
+
+/// Older providers give null for an empty collection after a change, and the collection after a read.
+std::vector<PropertyChange> drift_between(const Map& before, const Map& after) {
+  std::vector<PropertyChange> changes = changes_between(before, after);
+  std::erase_if(changes, [&](const PropertyChange& change) {
+    return is_blank(change.path, before) && is_blank(change.path, after);
+  });
+  return changes;
+}
 
 bool can_read(const Row& row) { return !row.removed && has_object(row.record) && !row.record.pending_replacement; }
 
@@ -73,7 +88,12 @@ Output<void> Reader::read(EntryId id, ConnectionPtr connection) {
   } else {
     now.inputs = found.inputs ? with_secrets_of(now.inputs, *found.inputs) : now.inputs;
     take_object(now, *found.state);
-    if (DiffReply drift{.changes = changes_between(row.record.outputs, now.outputs)}; !drift.changes.empty()) {
+    now.outputs = with_secrets_of(row.record.outputs, std::move(now.outputs));
+    if (pass_->was_updating(id)) {
+      // A read need not show how far the update came.
+      now.init_errors = {"its update was interrupted"};
+    }
+    if (DiffReply drift{.changes = drift_between(row.record.outputs, now.outputs)}; !drift.changes.empty()) {
       drift.planned_outputs = now.outputs;
       Step step = step_on(Action::update, now);
       step.differences = differences(&row.record, now, drift);

@@ -22,6 +22,20 @@ Step step_from(Action action, const ResourceRecord* old, const Goal& goal, const
   return step;
 }
 
+/// Without the option import_id to tell of the import, deleting the other record would later take the object.
+void refuse_second_record(const Ledger& ledger, const ResourceRecord& record) {
+  for (const Row& row : ledger.rows()) {
+    const ResourceRecord& other = row.record;
+    if (!row.removed && !other.external && !other.pending_replacement && other.type == record.type && record.id &&
+        other.id == record.id) {
+      throw Error::disclosed(Errc::invalid_argument,
+                             "the stack manages that object already, as " + shown(other.urn.name()) +
+                                 ". Rename it with an alias, or with `state mv`",
+                             {});
+    }
+  }
+}
+
 }  // namespace
 
 Output<std::optional<Action>> Reconciler::reconcile(GoalPtr goal) {
@@ -29,10 +43,11 @@ Output<std::optional<Action>> Reconciler::reconcile(GoalPtr goal) {
   const Row* old = pass_->ledger.live(wanted.urn);
   std::optional<Semaphore::Held> lock;
   std::optional<std::string> reason;
+  const bool is_forced = forced.matches(wanted.urn);
   if (old != nullptr) {
     co_await cascade_.lock_of(old->id).acquire();
     lock.emplace(cascade_.lock_of(old->id));
-    reason = co_await inspect(goal, old->id);
+    reason = co_await inspect(goal, old->id, is_forced);
   }
   if (old != nullptr && (old->vanished || old->record.external)) {
     old = nullptr;
@@ -51,10 +66,10 @@ Output<std::optional<Action>> Reconciler::reconcile(GoalPtr goal) {
 }
 
 /// Reads the object through the provider that will be responsible for it. Gives why it must be replaced, if it must.
-Output<std::optional<std::string>> Reconciler::inspect(GoalPtr goal, EntryId id) {
+Output<std::optional<std::string>> Reconciler::inspect(GoalPtr goal, EntryId id, bool is_forced) {
   const ResourceRecord& old = pass_->ledger.at(id).record;
   std::optional<std::string> reason;
-  if (forced.matches(old.urn)) {
+  if (is_forced) {
     reason = "that was asked for";
   }
   ConnectionPtr through;
@@ -68,7 +83,7 @@ Output<std::optional<std::string>> Reconciler::inspect(GoalPtr goal, EntryId id)
     }
   }
   co_await reader_->refresh(id, through);
-  co_return reason ? reason : forced_replacement(old, goal->record, pass_->registry);
+  co_return reason ? reason : forced_replacement(pass_->ledger.at(id), goal->record, pass_->ledger, pass_->registry);
 }
 
 Output<void> Reconciler::create(GoalPtr goal) {
@@ -170,11 +185,16 @@ Output<void> Reconciler::import(GoalPtr goal, std::string id) {
     const ObjectReply found = co_await find(goal, id);
     if (found.inputs || record.inputs.contains_unknowns()) {
       record.inputs = with_secrets_of(goal->record.inputs, found.inputs.value_or(Map()));
+    } else {
+      record.inputs = (co_await planner_.propose(goal, 0)).checked.inputs_to_store();
     }
     take_object(record, *found.state);
     record.outputs = with_secrecy(goal->record, std::move(record.outputs));
   } else {
     record.id = id;
+  }
+  if (record.import_id.empty()) {
+    refuse_second_record(pass_->ledger, record);
   }
   Step step = step_on(Action::import, record);
   co_await displace(std::move(record), std::move(step));

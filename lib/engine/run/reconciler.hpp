@@ -28,7 +28,7 @@ class Reconciler : public OutlivesItsCoroutines {
   Selection forced;
 
  private:
-  Output<std::optional<std::string>> inspect(GoalPtr goal, EntryId id);
+  Output<std::optional<std::string>> inspect(GoalPtr goal, EntryId id, bool is_forced);
   Output<std::optional<Action>> amend(GoalPtr goal, EntryId id, std::optional<std::string> reason);
   Output<void> create(GoalPtr goal);
   Output<void> replace(GoalPtr goal, EntryId id, Step step, bool provider_deletes_first);

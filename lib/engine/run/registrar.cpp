@@ -47,7 +47,7 @@ struct Registrar::Work {
 };
 
 Registrar::Registrar(Pass& pass, Reader& reader, Actor& actor)
-    : pass_(&pass), reader_(&reader), reconciler_(pass, reader, actor) {}
+    : pass_(&pass), reader_(&reader), actor_(&actor), reconciler_(pass, reader, actor) {}
 
 Output<std::string> Registrar::register_package(Package package) {
   if (package.extension) {
@@ -179,10 +179,12 @@ Output<void> Registrar::follow_alias(WorkPtr work) {
   if (const auto heir = vacated_.find(work->urn); heir != vacated_.end()) {
     throw refusal("its name is an alias of " + shown(heir->second.name()));
   }
-  if (pass_->ledger.live(work->urn) != nullptr) {
-    co_return;
-  }
-  for (const Urn& former : former_urns(work->goal->record, work->request.options.aliases, pass_->registry)) {
+  bool renamed = false;
+  const std::vector<Urn> aliases = former_urns(work->goal->record, work->request.options.aliases, pass_->registry);
+  for (const Urn& former : aliases) {
+    if (pass_->ledger.live(work->urn) != nullptr) {
+      break;
+    }
     if (const auto heir = vacated_.find(former); heir != vacated_.end()) {
       throw refusal("it shares the alias " + shown(former.name()) + " with " + shown(heir->second.name()));
     }
@@ -193,9 +195,14 @@ Output<void> Registrar::follow_alias(WorkPtr work) {
       throw refusal("its alias " + shown(former.name()) + " is the name of another resource");
     }
     vacated_.emplace(former, work->urn);
-    work->registration->former = former;
+    renamed = true;
     co_await pass_->commit(pass_->ledger.rename(former, work->urn));
-    break;
+  }
+  // A run that stopped after this record's rename may have left its children under the old name.
+  if (const Row* row = pass_->ledger.live(work->urn)) {
+    std::ranges::copy_if(row->record.aliases, std::back_inserter(work->registration->former),
+                         [&aliases](const Urn& urn) { return std::ranges::count(aliases, urn) != 0; });
+    work->goal->record.aliases = renamed ? row->record.aliases : work->registration->former;
   }
 }
 
@@ -215,16 +222,17 @@ bool Registrar::is_targeted(Work& work) {
     // A component is only a record, which an imported child may need.
     targeted = targeted || (!wanted.custom && pass_->ledger.live(work.urn) == nullptr);
   } else {
-    const Urn& former = work.registration->former;
     targeted = pass_->targets.empty() || pass_->targets.matches(work.urn);
-    targeted = (!former.empty() && pass_->targets.matches(former)) || targeted;
+    for (const Urn& former : work.registration->former) {
+      targeted = pass_->targets.matches(former) || targeted;
+    }
     if (!targeted && pass_->options().target_dependents) {
       work.for_each_earlier(pass_->registry, [&](const Urn& /*urn*/, const Registration& earlier) {
         targeted = targeted || earlier.targeted;
       });
     }
   }
-  static_cast<void>(reconciler_.forced.matches(work.urn));
+
   return targeted || work.is_read || is_provider(wanted) || work.request.parent.empty();
 }
 
@@ -303,6 +311,9 @@ Output<void> Registrar::take_step(WorkPtr work) {
   } else if (action = co_await reconciler_.reconcile(goal); !action) {
     pass_->note_unchanged(goal->record);
   }
+  if (!work->is_read) {
+    actor_->note_reached(goal);
+  }
   if (is_provider(goal->record)) {
     const Row& row = *pass_->ledger.live(work->urn);
     pass_->set_provider(row.id, goal->connection);
@@ -371,14 +382,16 @@ Output<InvokeReply> Registrar::invoke(InvokeRequest request) {
                 {.secrets = secrets_in({request.arguments})})
           .resolution();
   if (end.failed() || (end.known() && !end.value().failures.empty())) {
-    const Error cause = end.failed() ? end.error() : invalid_inputs(end.value().failures, request.arguments);
+    const Error cause = end.failed() ? end.error()
+                                     : invalid_inputs(end.value().failures,
+                                                      secrets_in({request.arguments, connection->checked.inputs}));
     co_return cause.disclosed_context("cannot invoke " + shown(request.token), request.where);
   }
   co_return end.known() ? InvokeReply{.result = end.value().result} : InvokeReply{.unknown = true};
 }
 
 void Registrar::check_selectors() {
-  refuse_unmatched(*pass_, reconciler_.forced, "resource to replace");
+  refuse_unmatched(*pass_, reconciler_.forced, "managed and targeted resource to replace");
   for (const auto& [selector, id] : pass_->options().imports) {
     if (!imported_.contains(selector)) {
       pass_->fail(

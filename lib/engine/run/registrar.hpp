@@ -44,6 +44,7 @@ class Registrar : public OutlivesItsCoroutines {
 
   Pass* pass_;
   Reader* reader_;
+  Actor* actor_;
   Reconciler reconciler_;
   std::vector<Package> packages_;
   std::vector<std::pair<ProviderSpec, Output<Urn>>> defaults_;

@@ -1,7 +1,6 @@
 #include "engine/run/sweep.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/core.h>
 
@@ -39,7 +38,12 @@ Output<void> Sweep::refresh_all(std::vector<Urn> settled) {
   refuse_unmatched(*pass_, pass_->targets, "target");
   co_await read_all(ids);
   std::vector<EntryId> gone;
-  std::ranges::copy_if(ids, std::back_inserter(gone), [this](EntryId id) { return pass_->ledger.at(id).vanished; });
+  std::ranges::copy_if(ids, std::back_inserter(gone), [this](EntryId id) {
+    // While an old record of its URN stays, references would lead to that, perhaps in a cycle.
+    const Row& row = pass_->ledger.at(id);
+    return row.vanished &&
+           (row.record.pending_delete || std::ranges::all_of(pass_->ledger.named(row.record.urn), &Row::vanished));
+  });
   if (!gone.empty()) {
     co_await pass_->commit(pass_->ledger.drop(gone));
   }
@@ -63,17 +67,16 @@ Output<void> Sweep::delete_unwanted() {
 
   std::vector<Deletion> deletions = order_deletions(pass_->ledger, pass_->registry, std::move(doomed), false);
   suggest_aliases(deletions);
-  std::set<std::string> types;
+
   for (Deletion& deletion : deletions) {
     const ResourceRecord& record = pass_->ledger.at(deletion.id).record;
     deletion.step.undecided = !pass_->complete && !record.pending_delete;
     if (deletion.asks_provider) {
       co_await pass_->obtain_consent(deletion.step);
-      types.insert(record.type);
     }
   }
   co_await actor_->remove(std::move(deletions), false);
-  co_await restore_casualties({types.begin(), types.end()});
+  co_await restore_casualties();
 }
 
 void Sweep::suggest_aliases(const std::vector<Deletion>& deletions) {
@@ -94,15 +97,11 @@ void Sweep::suggest_aliases(const std::vector<Deletion>& deletions) {
 }
 
 /// Deleting an object under its old name also deletes what was just made under a new one, if they are the same.
-Output<void> Sweep::restore_casualties(std::vector<std::string> types) {
+Output<void> Sweep::restore_casualties() {
   pass_->resume();
   std::unordered_map<Urn, Output<void>> restorations;
-  const std::size_t count = actor_->creations.size();
-  for (std::size_t index = 0; index < count; ++index) {
-    const ResourceRecord& wanted = actor_->creations[index]->record;
-    if (!std::ranges::binary_search(types, wanted.type)) {
-      continue;
-    }
+  for (const GoalPtr& goal : actor_->suspects()) {
+    const ResourceRecord& wanted = goal->record;
     std::vector<Output<void>> earlier;
     for (const Urn& urn : wanted.dependencies) {
       if (const auto found = restorations.find(urn); found != restorations.end()) {
@@ -110,7 +109,7 @@ Output<void> Sweep::restore_casualties(std::vector<std::string> types) {
       }
     }
     const Urn urn = wanted.urn;
-    restorations[urn] = restore(index, std::move(earlier));
+    restorations[urn] = restore(goal, std::move(earlier));
   }
   for (const auto& [urn, restoration] : restorations) {
     if (const Resolution<void> end = co_await restoration.resolution(); end.failed()) {
@@ -119,8 +118,7 @@ Output<void> Sweep::restore_casualties(std::vector<std::string> types) {
   }
 }
 
-Output<void> Sweep::restore(std::size_t creation, std::vector<Output<void>> earlier) {
-  const GoalPtr goal = actor_->creations[creation];
+Output<void> Sweep::restore(GoalPtr goal, std::vector<Output<void>> earlier) {
   const Row& row = *pass_->ledger.live(goal->record.urn);
   if ((co_await reader_->look(row.id, goal->connection)).state) {
     co_return;
@@ -135,7 +133,7 @@ Output<void> Sweep::restore(std::size_t creation, std::vector<Output<void>> earl
   Step step = step_on(Action::create, lost);
   step.reason = "its object went with one that was deleted under another name";
   co_await actor_->create(goal, co_await planner.propose(goal, 0), std::move(step));
-  if (row.record.id != lost.id) {
+  if (pass_->ledger.live(lost.urn)->record.id != lost.id) {
     pass_->say(Severity::warning, "it has a new id, which the next update passes on to what depends on it", lost.urn);
   }
 }

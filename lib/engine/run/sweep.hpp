@@ -19,8 +19,8 @@ class Sweep : public OutlivesItsCoroutines {
  private:
   Output<void> read_all(std::vector<EntryId> ids);
   void suggest_aliases(const std::vector<Deletion>& deletions);
-  Output<void> restore_casualties(std::vector<std::string> types);
-  Output<void> restore(std::size_t creation, std::vector<Output<void>> earlier);
+  Output<void> restore_casualties();
+  Output<void> restore(GoalPtr goal, std::vector<Output<void>> earlier);
 
   Pass* pass_;
   Reader* reader_;

@@ -22,10 +22,10 @@ class Binding {
   [[nodiscard]] bool allows(const Step& step) const {
     const auto found = allowed_.find(step.urn);
     const unsigned agreed = found != allowed_.end() ? found->second : 0;
-    if (step.action == Action::remove_replaced) {
-      return (agreed & (bit(Action::remove_replaced) | bit(Action::replace) | bit(Action::remove))) != 0;
-    }
-    return (agreed & bit(step.action)) != 0;
+    // Agreeing to lose an object covers the lesser ways to lose it.
+    const unsigned enough =
+        bit(step.action) | bit(Action::remove) | (step.action == Action::remove_replaced ? bit(Action::replace) : 0);
+    return (agreed & enough) != 0;
   }
 
  private:

@@ -18,6 +18,16 @@ bool is_triggered(const Value& before, const Value& after) {
          strip_wrappers(before) != strip_wrappers(after);
 }
 
+/// Whether `row` goes with an object of `companion` that an earlier run replaced, and has yet to delete. Each new
+/// object gets a record with a greater id.
+bool was_left_behind(const Row& row, const Urn& companion, const Ledger& ledger) {
+  const ResourceRecord& record = row.record;
+  const Row* successor = ledger.live(companion);
+  return successor != nullptr && ledger.named(companion).size() > 1 && successor->id > row.id &&
+         successor->record.created >= record.created &&
+         (record.deleted_with == companion || std::ranges::count(record.replace_with, companion) != 0);
+}
+
 bool overlap(const PropertyPath& one, const PropertyPath& other) { return one.contains(other) || other.contains(one); }
 
 /// A provider may say that something changed without saying what.
@@ -48,8 +58,9 @@ void conceal_alike(Difference& difference) {
 
 }  // namespace
 
-std::optional<std::string> forced_replacement(const ResourceRecord& old, const ResourceRecord& wanted,
+std::optional<std::string> forced_replacement(const Row& row, const ResourceRecord& wanted, const Ledger& ledger,
                                               const Registry& registry) {
+  const ResourceRecord& old = row.record;
   if (old.pending_replacement) {
     return "it was deleted to make way for a replacement";
   }
@@ -67,6 +78,9 @@ std::optional<std::string> forced_replacement(const ResourceRecord& old, const R
   for (const Urn& urn : companions) {
     if (const auto other = registry.find(urn); other != registry.end() && other->second.action == Action::replace) {
       return shown(urn.name()) + " is replaced";
+    }
+    if (was_left_behind(row, urn, ledger)) {
+      return shown(urn.name()) + " was replaced by a run that did not finish";
     }
   }
   return std::nullopt;

@@ -8,7 +8,7 @@
 #include <costack/provider/messages.hpp>
 #include <costack/stack/changes.hpp>
 
-#include "engine/state/record.hpp"
+#include "engine/steps/ledger.hpp"
 #include "engine/steps/registry.hpp"
 
 // What to do with a resource that has a record and that the program still wants.
@@ -16,8 +16,8 @@
 namespace costack::engine {
 
 /// Why it must be replaced whatever its provider would say, or nothing.
-[[nodiscard]] std::optional<std::string> forced_replacement(const ResourceRecord& old, const ResourceRecord& wanted,
-                                                            const Registry& registry);
+[[nodiscard]] std::optional<std::string> forced_replacement(const Row& row, const ResourceRecord& wanted,
+                                                            const Ledger& ledger, const Registry& registry);
 
 /// The changes of `diff` that force a replacement, by the provider's word or by `replace_on_changes`.
 [[nodiscard]] std::vector<PropertyPath> replacing_changes(const ResourceRecord& old, const ResourceRecord& wanted,

@@ -41,7 +41,7 @@ class Exemptions {
       : ledger_(&ledger), doomed_(doomed.begin(), doomed.end()) {
     for (const auto& [urn, registration] : registry) {
       const Row* row = registration.fate == Fate::done ? ledger.live(urn) : nullptr;
-      if (row != nullptr && !row->record.import_id.empty() && row->record.id == row->record.import_id) {
+      if (row != nullptr && !row->record.import_id.empty() && row->record.id) {
         imported_.emplace(object_of(row->record), urn);
       }
     }
@@ -62,16 +62,17 @@ class Exemptions {
         return "it is deleted with " + shown(record.deleted_with.name());
       }
     }
-    if (const auto heir = imported_.find(object_of(record)); heir != imported_.end() && heir->second != record.urn) {
+    if (const auto heir = imported_.find(object_of(record)); heir != imported_.end()) {
       return "its object was imported as " + shown(heir->second.name());
     }
     return std::nullopt;
   }
 
  private:
-  using Object = std::tuple<std::string, std::string, std::optional<std::string>>;
+  // Not by provider, since two may reach the same object.
+  using Object = std::pair<std::string, std::optional<std::string>>;
 
-  static Object object_of(const ResourceRecord& record) { return {record.type, record.provider, record.id}; }
+  static Object object_of(const ResourceRecord& record) { return {record.type, record.id}; }
 
   const Ledger* ledger_;
   std::unordered_set<EntryId> doomed_;

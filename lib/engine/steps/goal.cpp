@@ -1,6 +1,7 @@
 #include "engine/steps/goal.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
@@ -48,20 +49,12 @@ Result<void> check_options(const ResourceRecord& record, const LifecycleOptions&
   return success();
 }
 
-Urn former_of(const Urn& urn, const Registry& registry) {
+std::span<const Urn> former_of(const Urn& urn, const Registry& registry) {
   const auto found = registry.find(urn);
-  return found != registry.end() ? found->second.former : Urn();
+  return found != registry.end() ? std::span(found->second.former) : std::span<const Urn>();
 }
 
-Urn collapse(const ResourceRecord& wanted, const AliasSpec& alias, const Registry& registry) {
-  if (!alias.urn.empty()) {
-    return alias.urn;
-  }
-  Urn parent = alias.no_parent ? Urn() : wanted.parent;
-  if (!alias.parent.empty()) {
-    const Urn former = former_of(alias.parent, registry);
-    parent = former.empty() ? alias.parent : former;
-  }
+Urn collapse(const ResourceRecord& wanted, const AliasSpec& alias, const Urn& parent) {
   const auto either = [](const std::string& given, std::string_view now) {
     return given.empty() ? now : std::string_view(given);
   };
@@ -118,13 +111,17 @@ Result<ResourceRecord> wanted_record(const Urn& urn, RegisterRequest& request, c
 std::vector<Urn> former_urns(const ResourceRecord& wanted, const std::vector<AliasSpec>& aliases,
                              const Registry& registry) {
   std::vector<Urn> urns;
-  urns.reserve(aliases.size());
   for (const AliasSpec& alias : aliases) {
-    urns.push_back(collapse(wanted, alias, registry));
+    for (const Urn& parent : former_of(alias.parent, registry)) {
+      urns.push_back(collapse(wanted, alias, parent));
+    }
+    const Urn parent = alias.parent.empty() && !alias.no_parent ? wanted.parent : alias.parent;
+    urns.push_back(alias.urn.empty() ? collapse(wanted, alias, parent) : alias.urn);
   }
-  if (const Urn former = former_of(wanted.parent, registry); !former.empty()) {
+  const std::size_t own = urns.size();
+  for (const Urn& former : former_of(wanted.parent, registry)) {
     urns.push_back(under_former_parent(wanted.urn, wanted.parent, former));
-    for (std::size_t index = 0; index < aliases.size(); ++index) {
+    for (std::size_t index = 0; index < own; ++index) {
       urns.push_back(under_former_parent(urns[index], wanted.parent, former));
     }
   }

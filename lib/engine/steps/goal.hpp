@@ -16,8 +16,8 @@ namespace costack::engine {
 [[nodiscard]] Result<ResourceRecord> wanted_record(const Urn& urn, RegisterRequest& request, const Registry& registry,
                                                    Registration& registration);
 
-/// The URNs that a resource may have had, in the order in which to try them. Only the alias that found its parent is
-/// combined with its own, so a deep tree of aliases stays small.
+/// The URNs that a resource may have had, in the order in which to try them. Only URNs that its parent really
+/// had are combined with its own aliases, so a deep tree of aliases stays small.
 [[nodiscard]] std::vector<Urn> former_urns(const ResourceRecord& wanted, const std::vector<AliasSpec>& aliases,
                                            const Registry& registry);
 

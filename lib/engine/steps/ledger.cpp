@@ -1,7 +1,6 @@
 #include "engine/steps/ledger.hpp"
 
 #include <algorithm>
-#include <map>
 #include <unordered_set>
 #include <utility>
 
@@ -24,6 +23,11 @@ Ledger::Ledger(std::vector<Entry> entries) {
   for (Entry& entry : entries) {
     add(entry.id, std::move(entry.resource));
     by_provider_id_[provider_id(rows_.back().record.provider)].push_back(&rows_.back());
+  }
+  for (const Row& row : rows_) {
+    for (const Row* user : row.record.aliases.empty() ? std::span<const Row* const>() : users(row.record.urn)) {
+      at(user->id).stale = true;
+    }
   }
 }
 
@@ -51,6 +55,7 @@ void Ledger::apply(const Change& change) {
       by_urn_[record.urn].push_back(&row);
     }
     row.record = record;
+    row.stale = false;
   }
 }
 
@@ -114,22 +119,29 @@ bool Ledger::adds_cycle(const ResourceRecord& record) const {
 }
 
 Change Ledger::rename(const Urn& from, const Urn& to) {
-  std::map<EntryId, ResourceRecord> changed;
-  for (const Row* row : named(from)) {
-    changed.try_emplace(row->id, row->record).first->second.urn = to;
-  }
   for (const Row* user : users(from)) {
-    if (!user->removed) {
-      rename_references(changed.try_emplace(user->id, user->record).first->second,
-                        [&](const Urn& urn) { return urn == from ? &to : nullptr; });
-    }
+    Row& row = at(user->id);
+    rename_references(row.record, [&](const Urn& urn) { return urn == from ? &to : nullptr; });
+    row.stale = true;
   }
   const std::vector<const Row*> moved = std::exchange((*users_)[from], {});
   std::ranges::copy(moved, std::back_inserter((*users_)[to]));
 
   Change change;
-  for (auto& [id, record] : changed) {
-    change.put.push_back({id, std::move(record)});
+  for (const Row* row : named(from)) {
+    ResourceRecord& record = change.put.emplace_back(Entry{row->id, row->record}).resource;
+    record.urn = to;
+    record.aliases.push_back(from);
+  }
+  return change;
+}
+
+Change Ledger::corrections() const {
+  Change change;
+  for (const Row& row : rows_) {
+    if (row.stale && !row.removed) {
+      change.put.push_back({row.id, row.record});
+    }
   }
   return change;
 }

@@ -18,6 +18,7 @@ struct Row {
   std::size_t rank = 0;  ///< Of two rows that were loaded, a user has the higher.
   ResourceRecord record{};
   bool removed = false;
+  bool stale = false;     ///< As it is stored, it may name a resource by an alias.
   bool retired = false;   ///< This run replaced or deleted its object.
   bool vanished = false;  ///< This run found its object gone.
 };
@@ -51,8 +52,11 @@ class Ledger {
   /// Whether `record`, in the place of the live record of its URN, would refer to itself through the others.
   [[nodiscard]] bool adds_cycle(const ResourceRecord& record) const;
 
-  /// Gives the records of `from` another URN, and points all references there. The change is not yet applied.
+  /// The change that gives the records of `from` another URN, and `from` as an alias. Their users are corrected at once
+  /// in memory, and are stale: a state is loaded by way of its aliases, so each need be written only once.
   [[nodiscard]] Change rename(const Urn& from, const Urn& to);
+  /// Writes the stale records. It must come before an alias leaves the state.
+  [[nodiscard]] Change corrections() const;
   /// Removes these records, and all references that would then lead nowhere.
   [[nodiscard]] Change drop(const std::vector<EntryId>& ids) const;
 

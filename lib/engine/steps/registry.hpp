@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include <costack/stack/changes.hpp>
 
@@ -21,7 +22,7 @@ struct Registration {
   Fate fate = Fate::open;
   bool targeted = false;
   std::optional<Action> action{};  ///< The last step that it had.
-  Urn former{};                    ///< The URN that its record had, if an alias found it.
+  std::vector<Urn> former{};       ///< The URNs that its record has had, and that the program still names.
   // What its children inherit.
   std::optional<bool> protect{};
   std::optional<bool> retain_on_delete{};
