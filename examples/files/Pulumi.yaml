@@ -1,3 +1,3 @@
 name: files
-description: Writes real files, one of them with a generated password
+description: Writes a generated host name and password to app.env
 runtime: cpp

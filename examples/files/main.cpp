@@ -1,14 +1,9 @@
-// Makes a host name and a password, and writes them to files under out/.
-// Run it as `files up`, or with `pulumi up`.
-
-#include <string>
-
-#include <costack/program.hpp>
-#include <costack/tofu_package.hpp>
+#include <costack/costack.hpp>
+#include <costack/pkg/local/sensitive_file.hpp>  // generated, one header a resource
+#include <costack/pkg/random/password.hpp>
+#include <costack/pkg/random/pet.hpp>
 
 using namespace costack;
-
-namespace {
 
 // Secret, because it awaits a secret. Unknown in a preview. Depends on both resources.
 Output<std::string> env_file(Output<std::string> host, Output<std::string> password) {
@@ -17,31 +12,15 @@ Output<std::string> env_file(Output<std::string> host, Output<std::string> passw
 }
 
 Output<void> program(Context& ctx) {
-  // Unmodified OpenTofu providers.
-  const ResourceOptions random{.package = tofu_package("hashicorp/random", "3.9.0")};
-  const ResourceOptions local{.package = tofu_package("hashicorp/local", "2.9.0")};
-  const std::string greeting = ctx.config().get("greeting").value_or("Welcome");
-
-  // Each constructor returns at once, so these two are created side by side.
-  const CustomResource host(ctx, "random:index:random_pet", "host", {{"length", 2}}, random);
-  const CustomResource password(ctx, "random:index:random_password", "db", {{"length", 24}}, random);
-
-  const CustomResource env(ctx, "local:index:local_sensitive_file", "env",
-                           {{"content", env_file(host.id(), password.output<std::string>("result"))},
-                            {"file_permission", "0600"},
-                            {"filename", "out/app.env"}},
-                           local);
-  const CustomResource motd(ctx, "local:index:local_file", "motd",
-                            {{"content", format("{} to {}\n", greeting, host.id())},
-                             {"file_permission", "0644"},
-                             {"filename", "out/motd.txt"}},
-                            local);
-
+  pkg::random::Pet host(ctx, "host", {.length = 2});  // returns at once; both are created side by side
+  pkg::random::Password password(ctx, "db", {.length = 24});
+  pkg::local::SensitiveFile env(ctx, "env", {
+      .content = env_file(host.id(), password.result()),
+      .file_permission = "0600",
+      .filename = "app.env",
+  });
   ctx.output("host", host.id());
-  ctx.output("password", password.output("result"));
   co_return;
 }
-
-}  // namespace
 
 int main(int argc, char** argv) { return run(argc, argv, program); }

@@ -25,8 +25,9 @@
 #include <fmt/core.h>
 
 #include <costack/costack.hpp>
+#include <costack/pkg/local/sensitive_file.hpp>
+#include <costack/pkg/random/bytes.hpp>
 #include <costack/stack.hpp>
-#include <costack/tofu_package.hpp>
 
 namespace {
 
@@ -39,13 +40,11 @@ using asio::ip::tcp;
 constexpr std::chrono::seconds patience(30);
 
 void tenant(Context& ctx) {
-  const CustomResource password(ctx, "random:index:random_bytes", "db", {{"length", 24}},
-                                {.package = tofu_package("hashicorp/random", "3.9.0")});
-  const CustomResource env(ctx, "local:index:local_sensitive_file", "env",
-                           {{"content", format("PASSWORD={}\n", password.output<std::string>("hex"))},
-                            {"file_permission", "0600"},
-                            {"filename", ctx.stack() + ".env"}},
-                           {.package = tofu_package("hashicorp/local", "2.9.0")});
+  const pkg::random::Bytes password(ctx, "db", {.length = 24});
+  const pkg::local::SensitiveFile env(ctx, "env",
+                                      {.content = format("PASSWORD={}\n", password.hex()),
+                                       .file_permission = "0600",
+                                       .filename = ctx.stack() + ".env"});
 }
 
 /// Empty for an event that the client is not told.
