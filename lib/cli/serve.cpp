@@ -1,16 +1,17 @@
+#include "cli/serve.hpp"
+
 #include <cstdio>
 #include <string_view>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include <costack/serve.hpp>
-
 #include "pulumi/plugin/server.hpp"
 
 namespace costack {
 
-int serve(int argc, char** argv, const ProviderFactory& factory, std::string version) {
+int cli::serve(int argc, char** argv, const ProviderFactory& factory, std::string version,
+               const pulumi::Describer& describer) {
   const std::string_view name = argc > 0 ? argv[0] : "This";
   // The engine's address follows its flags for logging and tracing, which mean nothing here.
   const std::string last = argc > 1 ? argv[argc - 1] : "";
@@ -23,15 +24,20 @@ int serve(int argc, char** argv, const ProviderFactory& factory, std::string ver
     return 2;
   }
   try {
-    pulumi::serve_provider(factory, std::move(version), last, [](std::uint16_t port) {
+    const auto announce = [](std::uint16_t port) {
       fmt::print("{}\n", port);
       std::fflush(stdout);
-    });
+    };
+    pulumi::serve_provider(factory, std::move(version), last, announce, describer);
     return 0;
   } catch (...) {
     fmt::print(stderr, "{}: {}\n", name, Error::from_current_exception({}).what());
     return 1;
   }
+}
+
+int serve(int argc, char** argv, const ProviderFactory& factory, std::string version) {
+  return cli::serve(argc, argv, factory, std::move(version), {});
 }
 
 int serve(int argc, char** argv, std::shared_ptr<Provider> provider, std::string version) {

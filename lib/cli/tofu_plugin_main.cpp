@@ -1,8 +1,11 @@
 // pulumi-resource-costack, which serves the OpenTofu provider that `tofu_package` names.
 
 #include <costack/provider/tofu.hpp>
-#include <costack/serve.hpp>
+#include <costack/tofu_package.hpp>
 
+#include "cli/serve.hpp"
+#include "schema/pulumi_json.hpp"
+#include "schema/tofu.hpp"
 #include "stack/tofu_binary.hpp"
 
 namespace {
@@ -18,6 +21,21 @@ Output<std::shared_ptr<Provider>> launch(boost::asio::any_io_executor executor,
   co_return launch_tofu_provider(executor, options);
 }
 
+Parameterization package_named(const std::vector<std::string>& arguments) {
+  if (arguments.size() != 2 && arguments.size() != 3) {
+    throw Error::disclosed(Errc::invalid_argument,
+                           "name a provider with the parameters SOURCE VERSION [PATH], such as hashicorp/random 3.7.2");
+  }
+  return *tofu_package(arguments[0], arguments[1], arguments.size() == 3 ? arguments[2] : "").parameterization;
+}
+
+std::string schema_of(const Parameterization& package) {
+  schema::TofuSource source{.plugin = tofu_package(package.name, package.version),
+                            .binary = stack::find_tofu_binary(package, "").value()};
+  source.plugin.parameterization = package;
+  return schema::to_pulumi_json(*schema::load_tofu_provider(source).value()).value();
+}
+
 }  // namespace
 
-int main(int argc, char** argv) { return serve(argc, argv, launch, COSTACK_VERSION); }
+int main(int argc, char** argv) { return cli::serve(argc, argv, launch, COSTACK_VERSION, {package_named, schema_of}); }

@@ -50,8 +50,8 @@ struct Type {
   std::vector<const Type*> members{};  ///< Of a tuple; or a union's alternatives, two or more.
   const Object* object = nullptr;
   const Enum* enumeration = nullptr;
-  const Resource* resource = nullptr;  ///< Null in a reference to any resource.
-  std::string discriminator{};         ///< The property that tells a union's alternatives apart, if any.
+  const Resource* resource = nullptr;
+  std::string discriminator{};  ///< The property that tells a union's alternatives apart, if any.
   /// The discriminator's values, each with the token of its object. It may be empty or partial.
   std::map<std::string, std::string> mapping{};
 
@@ -93,7 +93,8 @@ struct Object {
   const Package* package = nullptr;
   std::string token{};  ///< The same for both shapes, and no other object's or enum's.
   /// For a type that its schema does not name: the token of the only resource or function that uses it, and a name in
-  /// snake case that no other type of that owner has. Equal types of one owner are one object.
+  /// snake case that no other type of that owner has. Within an owner, equal types of properties with one name are one
+  /// object.
   std::string owner{};
   std::string local_name{};
   std::string description{};
@@ -179,7 +180,7 @@ struct Package {
   costack::Package plugin{};  ///< What to register its resources and call its functions with.
 
   Properties config{};                 ///< As in a plain shape.
-  const Resource* provider = nullptr;  ///< Never null, and not among `resources`.
+  const Resource* provider = nullptr;  ///< Never null, and not among `resources`. An extension's is an overlay.
 
   // Each is sorted by token.
   std::vector<const Resource*> resources{};
@@ -190,6 +191,9 @@ struct Package {
   /// The module of each token that a resource, function or named type has: empty for the root, else such as `s3` or
   /// `apps/v1`. For an OpenTofu provider it is empty, `data`, `function` or `ephemeral`.
   std::map<std::string, std::string, std::less<>> modules{};
+  std::string module_format{};  ///< The expression by which a Pulumi schema found those.
+  /// The resources and functions that the engine would refuse, each with the reason. They are in no other member.
+  std::map<std::string, std::string> omitted{};
   std::vector<std::shared_ptr<const Package>> dependencies{};  ///< The packages that its types refer to.
   std::shared_ptr<const void> storage{};                       ///< Owns all that is pointed to.
 

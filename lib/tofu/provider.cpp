@@ -4,7 +4,7 @@
 #include "tofu/convert.hpp"
 #include "tofu/msgpack.hpp"
 #include "tofu/operation.hpp"
-#include "tofu/schema_cache.hpp"
+#include "tofu/read_schema.hpp"
 #include "tofu/timeouts.hpp"
 
 namespace costack::tofu {
@@ -95,30 +95,11 @@ Output<void> BinaryProvider::close() { return session_.plugin().close(); }
 namespace costack {
 
 Output<std::shared_ptr<Provider>> launch_tofu_provider(boost::asio::any_io_executor executor, TofuOptions options) {
-  if (options.binary.empty()) {
-    co_return Error::disclosed(Errc::invalid_argument, "cannot start a provider: no binary was named");
-  }
-  options.binary = std::filesystem::absolute(options.binary);
-  const std::string action = "read the schema of " + options.binary.string();
-  const tofu::SchemaCache cache(options.schema_cache, options.binary);
   auto plugin = std::make_unique<tofu::Plugin>(executor);
-  const tofu::Protocol protocol = co_await plugin->start(std::move(options));
-
-  std::optional<std::string> reply = cache.load(protocol);
-  const bool cached = reply.has_value();
-  if (!cached) {
-    reply = co_await plugin->call({.method = tofu::method::schema.in(protocol), .action = action});
-  }
-  try {
-    tofu::Schema schema(protocol, *reply);
-    if (!cached && schema.may_be_cached()) {
-      cache.store(protocol, *reply);
-    }
-    co_return std::shared_ptr<Provider>(
-        std::make_shared<tofu::BinaryProvider>(std::move(plugin), protocol, std::move(schema)));
-  } catch (const Error& cause) {
-    co_return cause.disclosed_context("cannot " + action);
-  }
+  const std::shared_ptr<tofu::Schema> schema = co_await tofu::start_with_schema(*plugin, std::move(options));
+  const tofu::Protocol protocol = schema->protocol();
+  co_return std::shared_ptr<Provider>(
+      std::make_shared<tofu::BinaryProvider>(std::move(plugin), protocol, std::move(*schema)));
 }
 
 }  // namespace costack

@@ -59,33 +59,77 @@ Type nest(proto::Nesting nesting, Member element) {
 
 class Decoding {
  public:
-  explicit Decoding(Protocol protocol) : protocol_(protocol) {}
+  explicit Decoding(Protocol protocol, bool documented = false) : protocol_(protocol), documented_(documented) {}
+
+  [[nodiscard]] Definition definition(Category category, std::string_view bytes, std::string name) const {
+    Definition decoded = category == Category::function ? function(bytes) : definition(bytes);
+    decoded.name = std::move(name);
+    return decoded;
+  }
 
   [[nodiscard]] Definition definition(std::string_view bytes) const {
     const auto schema = parse<proto::VersionedBlock>(bytes);
-    return {.version = schema.version(), .type = block(schema.block(), 0)};
+    Member root = block(schema.block(), 0);
+    return {.version = schema.version(), .type = std::move(root.type), .documentation = std::move(root.documentation)};
   }
 
  private:
-  [[nodiscard]] Type block(std::string_view bytes, std::size_t depth) const {
+  [[nodiscard]] std::shared_ptr<const Documentation> document(const std::string& description, bool deprecated = false,
+                                                              const std::string& reason = {}) const {
+    if (!documented_ || (description.empty() && !deprecated)) {
+      return nullptr;
+    }
+    return std::make_shared<const Documentation>(
+        Documentation{description, deprecated ? std::optional(reason) : std::nullopt});
+  }
+
+  [[nodiscard]] Definition function(std::string_view bytes) const {
+    const auto signature = parse<proto::Signature>(bytes);
+    Definition decoded{
+        .type = {.kind = tuple},
+        .documentation = document(signature.description().empty() ? signature.summary() : signature.description(),
+                                  !signature.deprecation_message().empty(), signature.deprecation_message()),
+        .variadic = signature.has_variadic_parameter(),
+        .result = type_from(signature.return_().type())};
+    const auto add = [&](const proto::Signature::Parameter& parameter) {
+      decoded.type.members.push_back({.name = parameter.name(),
+                                      .type = type_from(parameter.type()),
+                                      .required = !parameter.allow_null_value(),
+                                      .documentation = document(parameter.description())});
+      decoded.takes_unknowns.push_back(parameter.allow_unknown_values());
+    };
+    std::for_each(signature.parameters().begin(), signature.parameters().end(), add);
+    if (decoded.variadic) {
+      add(signature.variadic_parameter());
+      Member& last = decoded.type.members.back();
+      last = {
+          .name = last.name, .type = collection(list, last), .never_null = true, .documentation = last.documentation};
+    }
+    return decoded;
+  }
+
+  [[nodiscard]] Member block(std::string_view bytes, std::size_t depth) const {
     const auto message = parse<proto::Block>(bytes);
     check_depth(depth);
     std::vector<Member> blocks;
     for (const proto::Block::Inner& inner : message.block_types()) {
       const bool single = inner.nesting() == proto::SINGLE;
+      Member element = block(inner.block(), depth + 1);
       Member member{.name = inner.type_name(),
-                    .type = nest(inner.nesting(), {.type = block(inner.block(), depth + 1), .required = true}),
+                    .type = nest(inner.nesting(), {.type = std::move(element.type), .required = true}),
                     .required = single && inner.min_items() > 0,
                     .never_null = !single,
                     .min_items = static_cast<std::size_t>(inner.min_items()),
-                    .max_items = static_cast<std::size_t>(inner.max_items())};
+                    .max_items = static_cast<std::size_t>(inner.max_items()),
+                    .documentation = std::move(element.documentation)};
       if (member.type.kind != object && holds_dynamic(member.type)) {
         throw Error::disclosed(Errc::unsupported, "the repeated block " + member.name +
                                                       " holds an attribute of dynamic type, which is not supported");
       }
       blocks.push_back(std::move(member));
     }
-    return object_of(message.attributes(), std::move(blocks), depth);
+    return {.type = object_of(message.attributes(), std::move(blocks), depth),
+            .documentation = document(message.description(), message.deprecated(), message.deprecation_message())};
   }
 
   [[nodiscard]] Type object_of(const Repeated& attributes, std::vector<Member> members, std::size_t depth) const {
@@ -109,10 +153,13 @@ class Decoding {
                   .computed = common.computed(),
                   .sensitive = common.sensitive()};
     if (protocol_ == Protocol::v5) {
-      member.write_only = parse<proto::Attribute5>(bytes).write_only();
+      const auto own = parse<proto::Attribute5>(bytes);
+      member.write_only = own.write_only();
+      member.documentation = document(common.description(), common.deprecated(), own.deprecation_message());
     } else {
       const auto own = parse<proto::Attribute6>(bytes);
       member.write_only = own.write_only();
+      member.documentation = document(common.description(), common.deprecated(), own.deprecation_message());
       if (own.has_nested_type()) {
         const proto::Attribute6::Object& nested = own.nested_type();
         member.type = nest(nested.nesting(), {.type = object_of(nested.attributes(), {}, depth + 1)});
@@ -124,26 +171,8 @@ class Decoding {
   }
 
   Protocol protocol_;
+  bool documented_;
 };
-
-Definition decode_function(std::string_view bytes) {
-  const auto signature = parse<proto::Signature>(bytes);
-  Definition function{.type = {.kind = tuple},
-                      .variadic = signature.has_variadic_parameter(),
-                      .result = type_from(signature.return_().type())};
-  const auto add = [&function](const proto::Signature::Parameter& parameter) {
-    function.type.members.push_back(
-        {.name = parameter.name(), .type = type_from(parameter.type()), .required = !parameter.allow_null_value()});
-    function.takes_unknowns.push_back(parameter.allow_unknown_values());
-  };
-  std::for_each(signature.parameters().begin(), signature.parameters().end(), add);
-  if (function.variadic) {
-    add(signature.variadic_parameter());
-    Member& last = function.type.members.back();
-    last = {.name = last.name, .type = collection(list, last), .never_null = true};
-  }
-  return function;
-}
 
 }  // namespace
 
@@ -166,6 +195,7 @@ Schema::Schema(Protocol protocol, std::string_view reply) : protocol_(protocol),
       throw Error::disclosed(Errc::failed, text);
     }
   }
+  config_bytes_ = message.provider();
   config_ = Decoding(protocol).definition(message.provider()).type;
   if (!message.provider_meta().empty()) {
     meta_ = Decoding(protocol).definition(message.provider_meta()).type;
@@ -199,14 +229,32 @@ const Definition& Schema::find(Category category, std::string_view token) const 
   auto& [name, entry] = *found;
   const std::scoped_lock lock(index_->mutex);
   if (!entry.decoded) {
-    Definition definition =
-        category == Category::function ? decode_function(entry.bytes) : Decoding(protocol_).definition(entry.bytes);
-    definition.name = name;
-    entry.decoded = std::make_unique<const Definition>(std::move(definition));
+    entry.decoded = std::make_unique<const Definition>(Decoding(protocol_).definition(category, entry.bytes, name));
     std::string().swap(entry.bytes);
   }
   return *entry.decoded;
 }
+
+std::vector<std::string> Schema::names(Category category) const {
+  std::vector<std::string> all;
+  for (const auto& [name, entry] : index_->categories[static_cast<std::size_t>(category)]) {
+    all.push_back(name);
+  }
+  return all;
+}
+
+Definition Schema::documented(Category category, const std::string& name) const {
+  const std::scoped_lock lock(index_->mutex);
+  const Index::Entry& entry = index_->categories[static_cast<std::size_t>(category)].at(name);
+  if (entry.decoded) {
+    throw Error::disclosed(Errc::misuse, "a definition that is in use has lost its documentation");
+  }
+  return Decoding(protocol_, true).definition(category, entry.bytes, name);
+}
+
+Definition Schema::documented_config() const { return Decoding(protocol_, true).definition(config_bytes_); }
+
+std::string_view module_of(Category category) noexcept { return modules[static_cast<std::size_t>(category)]; }
 
 std::optional<Category> category_of(std::string_view token) {
   const std::size_t first = token.find(':');

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,6 +24,12 @@ namespace costack::tofu {
 /// How deep types and values may nest.
 inline constexpr std::size_t max_depth = 256;
 
+/// What a schema tells people about one of its parts.
+struct Documentation {
+  std::string description{};
+  std::optional<std::string> deprecation{};
+};
+
 /// A part of a type. It is a template only so that it and `Type` can hold each other.
 template <class PartType>
 struct BasicMember {
@@ -34,7 +42,8 @@ struct BasicMember {
   bool write_only = false;
   bool never_null = false;  ///< A block that is empty, not null, when it is absent.
   std::size_t min_items = 0;
-  std::size_t max_items = 0;  ///< Zero for no limit.
+  std::size_t max_items = 0;                             ///< Zero for no limit.
+  std::shared_ptr<const Documentation> documentation{};  ///< Only from `Schema::documented`, and null for none.
 
   [[nodiscard]] bool read_only() const noexcept { return computed && !optional; }
 };

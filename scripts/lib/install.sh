@@ -3,7 +3,7 @@
 # What builds the library and fetches a provider.
 library_packages=(
   ca-certificates ccache clang-19 cmake libboost1.81-dev libcli11-dev libfmt-dev libnghttp2-dev libprotobuf-dev
-  libsqlite3-dev libssl-dev libyaml-dev lld-19 make ninja-build protobuf-compiler
+  libre2-dev libsqlite3-dev libssl-dev libyaml-dev lld-19 make ninja-build protobuf-compiler
 )
 
 # With the tests too. g++-12 is the compiler whose refusal they check, and procps ends what Pulumi leaves running.

@@ -13,6 +13,7 @@
 #include "pulumi/plugin/plugin_process.hpp"
 #include "pulumi/plugin/protocol.hpp"
 #include "pulumi/plugin/stored_object.hpp"
+#include "pulumi/wire_text.hpp"
 #include "pulumi/wire_value.hpp"
 #include "value/secrecy.hpp"
 #include "value/secret_filter.hpp"
@@ -97,6 +98,22 @@ class PluginClient final : public Provider {
       throw Error::disclosed(Errc::invalid_argument,
                              fmt::format("the plugin became the package {}, not {}", became.name(), package_));
     }
+  }
+
+  Output<std::string> schema(std::vector<std::string> parameters) {
+    proto::GetSchemaRequest request;
+    if (!parameters.empty()) {
+      proto::ParameterizeRequest asked;
+      for (const std::string& parameter : parameters) {
+        asked.mutable_args()->add_args(to_wire_text(parameter));
+      }
+      const Reply reply = co_await ask(rpcs::parameterize, asked.SerializeAsString());
+      const auto became = reply.as<proto::ParameterizeResponse>();
+      request.set_subpackage_name(became.name());
+      request.set_subpackage_version(became.version());
+    }
+    const Reply reply = co_await ask(rpcs::get_schema, request.SerializeAsString());
+    co_return reply.as<proto::GetSchemaResponse>().schema();
   }
 
   Output<CheckReply> check_config(CheckRequest request) override {
@@ -361,6 +378,15 @@ Output<std::shared_ptr<Provider>> launch_plugin(boost::asio::any_io_executor exe
   const auto client = std::make_shared<PluginClient>(executor, options);
   co_await client->start(options.parameterization);
   co_return std::shared_ptr<Provider>(client);
+}
+
+Output<std::string> read_plugin_schema(boost::asio::any_io_executor executor, PluginOptions options,
+                                       std::vector<std::string> parameters) {
+  const auto client = std::make_shared<PluginClient>(executor, options);
+  co_await client->start(options.parameterization);
+  const std::string schema = co_await client->schema(std::move(parameters));
+  co_await client->close();
+  co_return schema;
 }
 
 }  // namespace costack::pulumi

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include <boost/asio/any_io_executor.hpp>
 
@@ -20,5 +22,10 @@ namespace costack::pulumi {
 /// the prior state. Then, and for arguments with unknowns, a function's result is empty.
 [[nodiscard]] Output<std::shared_ptr<Provider>> launch_plugin(boost::asio::any_io_executor executor,
                                                               PluginOptions options);
+
+/// Starts a plugin, and ends it once it has given its schema as JSON. With `parameters`, that is the schema of the
+/// package that they turn it into. Call it inside a runtime.
+[[nodiscard]] Output<std::string> read_plugin_schema(boost::asio::any_io_executor executor, PluginOptions options,
+                                                     std::vector<std::string> parameters);
 
 }  // namespace costack::pulumi

@@ -8,6 +8,7 @@ namespace costack::pulumi::provider_method {
 inline constexpr std::string_view handshake = "/pulumirpc.ResourceProvider/Handshake";
 inline constexpr std::string_view get_plugin_info = "/pulumirpc.ResourceProvider/GetPluginInfo";
 inline constexpr std::string_view parameterize = "/pulumirpc.ResourceProvider/Parameterize";
+inline constexpr std::string_view get_schema = "/pulumirpc.ResourceProvider/GetSchema";
 inline constexpr std::string_view check_config = "/pulumirpc.ResourceProvider/CheckConfig";
 inline constexpr std::string_view diff_config = "/pulumirpc.ResourceProvider/DiffConfig";
 inline constexpr std::string_view configure = "/pulumirpc.ResourceProvider/Configure";

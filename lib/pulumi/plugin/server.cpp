@@ -31,7 +31,7 @@ constexpr std::chrono::seconds time_for_last_replies(1);
 class PluginServer : public OutlivesItsCoroutines {
  public:
   PluginServer(asio::io_context& io, const ProviderFactory& factory, std::string version,
-               const std::string& engine_address)
+               const std::string& engine_address, const Describer& describer)
       : io_(&io),
         service_(
             [this, &factory](std::optional<Parameterization> parameterization) {
@@ -39,7 +39,7 @@ class PluginServer : public OutlivesItsCoroutines {
                 return factory(runtime_.get_executor(), parameterization).apply(require_provider);
               });
             },
-            std::move(version)),
+            std::move(version), describer),
         runtime_(io),
         server_(rpc::Server::listen(io.get_executor()).value()),
         engine_(rpc::Channel::connect(io.get_executor(), engine_address).value()),
@@ -48,6 +48,9 @@ class PluginServer : public OutlivesItsCoroutines {
     route(rpcs::handshake, &ProviderService::handshake);
     route(rpcs::get_plugin_info, &ProviderService::get_plugin_info);
     route(rpcs::parameterize, &ProviderService::parameterize);
+    if (describer.schema) {
+      route(rpcs::get_schema, &ProviderService::get_schema);
+    }
     route(rpcs::check_config, &ProviderService::check_config);
     route(rpcs::diff_config, &ProviderService::diff_config);
     route(rpcs::configure, &ProviderService::configure);
@@ -180,9 +183,9 @@ class PluginServer : public OutlivesItsCoroutines {
 }  // namespace
 
 void serve_provider(const ProviderFactory& factory, std::string version, const std::string& engine_address,
-                    const std::function<void(std::uint16_t port)>& announce) {
+                    const std::function<void(std::uint16_t port)>& announce, const Describer& describer) {
   asio::io_context io(1);
-  PluginServer server(io, factory, std::move(version), engine_address);
+  PluginServer server(io, factory, std::move(version), engine_address, describer);
   announce(server.port());
   io.run();
   io.restart();

@@ -102,14 +102,23 @@ Output<Response> ProviderService::get_plugin_info(std::string /*bytes*/, Notes /
 
 Output<Response> ProviderService::parameterize(std::string bytes, Notes /*notes*/) {
   const auto request = parse_message<proto::ParameterizeRequest>(bytes);
-  if (!request.has_value() || provider_) {
+  if (provider_ || !(request.has_value() || describer_.package)) {
     co_return Error::disclosed(Errc::unsupported, "this plugin is parameterized once, by a program's `Package`");
   }
-  provider_ = factory_(Parameterization{request.value().name(), request.value().version(), request.value().value()});
+  package_ = request.has_value()
+                 ? Parameterization{request.value().name(), request.value().version(), request.value().value()}
+                 : describer_.package({request.args().args().begin(), request.args().args().end()});
+  provider_ = factory_(package_);
   co_await *provider_;
   proto::ParameterizeResponse response;
-  response.set_name(request.value().name());
-  response.set_version(request.value().version());
+  response.set_name(package_->name);
+  response.set_version(package_->version);
+  co_return reply_with(response);
+}
+
+Output<Response> ProviderService::get_schema(std::string /*bytes*/, Notes /*notes*/) {
+  proto::GetSchemaResponse response;
+  response.set_schema(describer_.schema(package_ ? *package_ : describer_.package({})));
   co_return reply_with(response);
 }
 

@@ -10,6 +10,7 @@
 #include <costack/program/package.hpp>
 #include <costack/provider.hpp>
 
+#include "pulumi/plugin/describer.hpp"
 #include "pulumi/plugin/protocol.hpp"
 #include "pulumi/plugin/stored_object.hpp"
 
@@ -34,12 +35,14 @@ class ProviderService : public OutlivesItsCoroutines {
   using Factory = std::function<Output<std::shared_ptr<Provider>>(std::optional<Parameterization>)>;
   using Notes = std::shared_ptr<CallNotes>;
 
-  ProviderService(Factory factory, std::string version) : factory_(std::move(factory)), version_(std::move(version)) {}
+  ProviderService(Factory factory, std::string version, Describer describer = {})
+      : factory_(std::move(factory)), version_(std::move(version)), describer_(std::move(describer)) {}
 
   // Each takes the bytes of its request.
   Output<Response> handshake(std::string bytes, Notes notes);
   Output<Response> get_plugin_info(std::string bytes, Notes notes);
   Output<Response> parameterize(std::string bytes, Notes notes);
+  Output<Response> get_schema(std::string bytes, Notes notes);
   Output<Response> check_config(std::string bytes, Notes notes);
   Output<Response> diff_config(std::string bytes, Notes notes);
   Output<Response> configure(std::string bytes, Notes notes);
@@ -78,6 +81,8 @@ class ProviderService : public OutlivesItsCoroutines {
 
   Factory factory_;
   std::string version_;
+  Describer describer_;
+  std::optional<Parameterization> package_;
   std::optional<Output<std::shared_ptr<Provider>>> provider_;
   WireOptions wire_{.output_values = false};
   bool config_checked_ = false;
