@@ -18,7 +18,8 @@ const Live& live_in(const Value& value) {
 // A user's codec may quote the value when it throws.
 Value encode_settled(const Live& live, std::source_location where) {
   try {
-    return live.encode(*live.node);
+    const Value encoded = live.encode(*live.node);
+    return live.finish ? live.finish(encoded) : encoded;
   } catch (...) {
     const Error error = Error::from_current_exception(where);
     throw live.node->has(Node::secret) ? error.redacted() : Error(error);
@@ -140,6 +141,23 @@ Value defer(Node& node, Value (*encode)(const Node& settled)) {
   if (node.core == nullptr && node.end() == End::value) {
     live->encoded = encode_settled(*live, node.where);
   }
+  return Value::deferred(std::move(live));
+}
+
+const Live* output_in(const Value& value) {
+  return value.is_deferred() && live_in(value).node ? &live_in(value) : nullptr;
+}
+
+Value defer(const Live& output, std::function<Value(const Value&)> change) {
+  auto live = std::make_shared<Live>();
+  live->node = output.node;
+  live->encode = output.encode;
+  if (output.encoded) {
+    live->encoded = change(*output.encoded);
+  }
+  live->finish = [first = output.finish, second = std::move(change)](const Value& value) {
+    return second(first ? first(value) : value);
+  };
   return Value::deferred(std::move(live));
 }
 

@@ -7,11 +7,13 @@
 #include "program/declaration.hpp"
 #include "program/invoke.hpp"
 #include "program/marshal.hpp"
+#include "program/outputs.hpp"
 
 namespace costack {
 namespace {
 
 using detail::Node;
+using detail::property_of;
 using detail::ResourceKind;
 using detail::ResourceState;
 
@@ -49,22 +51,6 @@ ResourceState* live(const std::shared_ptr<ResourceState>& resource, std::source_
   return resource.get();
 }
 
-Value property_of(const ResourceState& resource, const std::string& key) {
-  const ResourceReply& reply = resource.reply;
-  const Value* found = reply.outputs.find(key);
-  const bool unknown = reply.failed || reply.unknown || (found == nullptr && resource.session->deployment().preview);
-  Value value = unknown ? Value::computed() : (found != nullptr ? *found : Value());
-  if ((unknown && found != nullptr && found->contains_secrets()) ||
-      std::ranges::find(resource.secret_outputs, key) != resource.secret_outputs.end()) {
-    value = Value::secret(std::move(value));
-  }
-  const auto urns = std::ranges::find(reply.property_dependencies, key, &PropertyDependencies::value_type::first);
-  if (urns != reply.property_dependencies.end()) {
-    value = Value::output({.value = std::move(value), .dependencies = urns->second});
-  }
-  return value;
-}
-
 Output<void> fetch_outputs(std::shared_ptr<ResourceState> resource, std::source_location where) {
   InvokeRequest request{
       .token = "pulumi:pulumi:getResource", .arguments = {{"urn", resource->reply.urn}}, .where = where};
@@ -98,6 +84,40 @@ Rehydrated declare(Context& context, ResourceKind kind, std::string type, std::s
 
 }  // namespace
 
+Value detail::property_of(const ResourceState& resource, const std::string& key) {
+  const ResourceReply& reply = resource.reply;
+  const Value* found = reply.outputs.find(key);
+  const bool unknown = reply.failed || reply.unknown || (found == nullptr && resource.session->deployment().preview);
+  Value value = unknown ? Value::computed() : (found != nullptr ? *found : Value());
+  if ((unknown && found != nullptr && found->contains_secrets()) ||
+      std::ranges::find(resource.secret_outputs, key) != resource.secret_outputs.end()) {
+    value = Value::secret(std::move(value));
+  }
+  const auto urns = std::ranges::find(reply.property_dependencies, key, &PropertyDependencies::value_type::first);
+  if (urns != reply.property_dependencies.end()) {
+    value = Value::output({.value = std::move(value), .dependencies = urns->second});
+  }
+  return value;
+}
+
+Node& detail::outputs_of(const std::shared_ptr<ResourceState>& state, std::source_location where) {
+  ResourceState& resource = *live(state, where);
+  if (resource.kind == ResourceKind::component) {
+    throw Error::disclosed(
+        Errc::misuse,
+        fmt::format("{} is a local component: its outputs are members of its own class", resource.label()), where);
+  }
+  if (!resource.is_rehydrated) {
+    return resource.registration();
+  }
+  static_cast<void>(resource.session->enter("read a rehydrated resource", where));
+  if (!resource.fetched) {
+    const detail::FreshScope internal(Node::internal);
+    resource.fetched = fetch_outputs(state, where);
+  }
+  return detail::Access::node(*resource.fetched);
+}
+
 const std::string& Resource::type() const noexcept { return state_->type; }
 
 const std::string& Resource::name() const noexcept { return state_->name; }
@@ -123,23 +143,7 @@ Output<void> Resource::done(std::source_location where) const {
   return detail::make_view<void>(live(state_, where)->registration(), lens(state_, {}, pick), where);
 }
 
-Node& Resource::loaded(std::source_location where) const {
-  ResourceState& resource = *live(state_, where);
-  if (resource.kind == ResourceKind::component) {
-    throw Error::disclosed(
-        Errc::misuse,
-        fmt::format("{} is a local component: its outputs are members of its own class", resource.label()), where);
-  }
-  if (!resource.is_rehydrated) {
-    return resource.registration();
-  }
-  static_cast<void>(resource.session->enter("read a rehydrated resource", where));
-  if (!resource.fetched) {
-    const detail::FreshScope internal(Node::internal);
-    resource.fetched = fetch_outputs(state_, where);
-  }
-  return detail::Access::node(*resource.fetched);
-}
+Node& Resource::loaded(std::source_location where) const { return detail::outputs_of(state_, where); }
 
 std::unique_ptr<detail::Lens> Resource::property(std::string key) const {
   return lens(state_, std::move(key), &property_of);

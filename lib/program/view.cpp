@@ -58,6 +58,12 @@ ResultPart ResultPart::child(PropertyPath::Segment segment) const {
 std::unique_ptr<Lens> ResultPart::lens() const { return std::make_unique<ResultLens>(*this); }
 
 Result<Resource> rehydrate(const Value& value, Decoder& decoder) {
+  if (value.unwrapped().is_deferred()) {
+    const auto* live = dynamic_cast<const Live*>(value.unwrapped().as_deferred().get());
+    if (live != nullptr && live->resource != nullptr) {
+      return Resource(Rehydrated{live->resource});
+    }
+  }
   if (!value.unwrapped().is_resource()) {
     return decoder.mismatch(Value::Kind::resource, value);
   }

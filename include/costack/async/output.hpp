@@ -14,7 +14,13 @@ namespace costack {
 namespace detail {
 template <class T>
 struct AsyncWait;  // In <costack/async/wait.hpp>, which keeps Asio out of this header.
-}
+template <class T>
+struct Elements;  // In <costack/sdk.hpp>.
+}  // namespace detail
+
+/// More members for an `Output<T>`, and no data. A generated type specialises it to give its outputs its fields.
+template <class T>
+struct OutputMembers {};
 
 /// A value that comes later, and the return type of a coroutine that computes one.
 ///
@@ -23,7 +29,7 @@ struct AsyncWait;  // In <costack/async/wait.hpp>, which keeps Asio out of this 
 ///
 /// The handle is cheap to copy, and may be copied and dropped on any thread. Dropping it cancels nothing.
 template <class T>
-class Output {
+class Output : public OutputMembers<T> {
   static_assert(!std::is_reference_v<T> && !std::is_const_v<T>, "costack: an Output<T> holds a plain value");
 
  public:
@@ -67,6 +73,12 @@ class Output {
   template <class Token>
   auto async_wait(Token&& token) const {
     return detail::AsyncWait<std::conditional_t<true, T, Token>>::initiate(node_, std::forward<Token>(token));
+  }
+
+  /// An element of a vector, or an entry of a map. It needs <costack/sdk.hpp>, which each generated header includes.
+  template <class Key>
+  [[nodiscard]] auto at(const Key& key, std::source_location where = std::source_location::current()) const {
+    return detail::Elements<std::conditional_t<true, T, Key>>::at(*this, key, where);
   }
 
   explicit operator bool() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -18,11 +19,16 @@ struct ResourceState;
 struct Live final : Deferred {
   NodeRef node;
   Value (*encode)(const Node& settled) = nullptr;
+  std::function<Value(const Value&)> finish;  // If set, changes what `encode` gives.
   mutable std::optional<Value> encoded;
   std::shared_ptr<ResourceState> resource;
 };
 
 [[nodiscard]] Value defer(Node& node, Value (*encode)(const Node& settled));
+/// The output in `value`, or null if that is anything else.
+[[nodiscard]] const Live* output_in(const Value& value);
+/// The same output, but marshalled as what `change` gives for its value.
+[[nodiscard]] Value defer(const Live& output, std::function<Value(const Value&)> change);
 
 template <class T>
 struct InputCodec {

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include "codegen/layout.hpp"
+
+namespace costack::codegen {
+
+/// One header as it is written. Naming something makes the header include or declare it.
+class Header {
+ public:
+  /// `home` is the unit whose header this is, or null for the one that describes the package.
+  Header(const Layout& package_layout, const Unit* home) : layout(package_layout), home_(home) {}
+
+  /// Starts a declaration in this namespace.
+  void begin(const std::string& space);
+  void write(std::string_view text) { body_ += text; }
+  /// A table goes at the end, where every struct is complete.
+  void write_table(std::string text) { tables_.emplace_back(space_, std::move(text)); }
+  /// Says that the present namespace has this type from here on.
+  void defines(const std::string& stem) { defined_.insert(space_ + "::" + stem); }
+  /// The attribute for a deprecated declaration. The header's own uses of it give no warning.
+  [[nodiscard]] std::string deprecation(const std::optional<std::string>& message);
+
+  // Each gives text for use in the present namespace.
+  [[nodiscard]] std::string spell(const Name& name) const;
+  [[nodiscard]] std::string package_function();
+  /// The struct of arguments for an input shape. `plain` asks for the one that refuses outputs, if there is one.
+  [[nodiscard]] std::string arguments(const schema::Object& object, bool plain);
+  /// What an `Arg` of this type takes.
+  [[nodiscard]] std::string input_type(const schema::Type& type);
+  [[nodiscard]] std::string output_type(const schema::Type& type);
+  /// A type that a function's unit declares.
+  [[nodiscard]] std::string companion(const Unit& unit, const std::string& stem);
+
+  void include(const std::string& path) { includes_.insert(path); }
+  [[nodiscard]] const std::set<std::string>& includes() const noexcept { return includes_; }
+  [[nodiscard]] std::string finish();
+
+  const Layout& layout;
+
+ private:
+  enum class Declared : std::uint8_t { structure, resource, object, elsewhere };
+
+  [[nodiscard]] std::string refer(const Layout& owner, const Unit& unit, const Name& name, Declared declared);
+  [[nodiscard]] std::string bare_type(const schema::Type& type, bool is_input);
+  void enter(const std::string& space);
+
+  const Unit* home_;
+  std::string space_;
+  std::string body_;
+  std::set<std::string> includes_;
+  std::unordered_set<std::string> defined_;
+  std::vector<std::pair<std::string, std::string>> forward_;
+  std::vector<std::pair<std::string, std::string>> tables_;
+  bool has_deprecations_ = false;
+};
+
+// structs.cpp
+
+/// A struct of arguments. `shape` is null for those of a resource or a function. Gives whether any is required.
+bool write_arguments(Header& header, const Name& name, const schema::Properties& properties, const Shape* shape,
+                     bool plain);
+/// An object that a provider gives.
+void write_object(Header& header, const Name& name, const schema::Properties& properties, const Shape* shape);
+void write_enum(Header& header, const Name& name, const schema::Enum& enumeration);
+/// The type that a property is read as, and its `sdk::Key`.
+[[nodiscard]] std::pair<std::string, std::string> reading_of(Header& header, const schema::Property& property);
+/// An `sdk::Preset`.
+[[nodiscard]] std::string preset_of(const schema::Property& property);
+/// Whether a program must give it.
+[[nodiscard]] bool must_be_given(const schema::Property& property);
+
+// members.cpp
+
+void write_package(Header& header);
+void write_config(Header& header, const Unit& unit);
+/// Its arguments and result, and the function itself unless it is a method.
+void write_function(Header& header, const Unit& unit);
+void write_resource(Header& header, const Unit& unit);
+
+}  // namespace costack::codegen

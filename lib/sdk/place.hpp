@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <costack/sdk/output.hpp>
+
+namespace costack::sdk::detail {
+
+struct Step {
+  PropertyPath::Segment segment{};
+  bool is_field = false;  // A name from the schema, and no index or key from the program.
+  bool single = false;
+  bool may_be_null = false;
+  bool secret = false;
+};
+
+struct Location {
+  costack::detail::NodeRef source{};
+  // With neither of these, `source` is any output, and `encode` gives its value.
+  std::shared_ptr<costack::detail::ResourceState> resource{};
+  std::shared_ptr<costack::detail::Session> session{};
+  Value (*encode)(const Node& settled) = nullptr;
+  std::string token{};  // Of the function that gave it.
+  bool only_entry = false;
+  std::vector<Step> steps{};
+};
+
+}  // namespace costack::sdk::detail
