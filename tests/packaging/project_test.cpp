@@ -25,7 +25,7 @@ TEST_CASE_METHOD(Sandbox, "a new project deploys on both engines, and takes a pa
   const Strings add{"pulumi", "package", "add", "./plugins/pulumi-resource-component"};
   CHECK_THAT(run(add), Contains("costack::pkg::component"));
   const std::string script = read("CMakeLists.txt");
-  CHECK_THAT(script, Catch::EndsWith("\ncostack_add_package(app \"sdks/component\")\n"));
+  CHECK_THAT(script, Catch::EndsWith("\ncostack_add_package(app \"./sdks/component\")\n"));
   fs::remove_all(folder / "sdks");
   run({"pulumi", "install"});
   CHECK(read("CMakeLists.txt") == script);
@@ -113,7 +113,7 @@ TEST_CASE_METHOD(Sandbox, "the first build after a schema changes compiles again
 TEST_CASE_METHOD(Sandbox, "pulumi package add says what to write where it cannot tell the target", "[schema]") {
   write("Pulumi.yaml", "name: app\nruntime:\n  name: cpp\n  options:\n    binary: app\n");
   write("shop.json", shop_schema({"index:Cart"}));
-  CHECK_THAT(run({"pulumi", "package", "add", "./shop.json"}), Contains("costack_add_package(TARGET \"sdks/shop\")"));
+  CHECK_THAT(run({"pulumi", "package", "add", "./shop.json"}), Contains("costack_add_package(TARGET \"./sdks/shop\")"));
   CHECK(has("sdks/shop/costack/pkg/shop/cart.hpp"));
   CHECK_FALSE(has("CMakeLists.txt"));
 }

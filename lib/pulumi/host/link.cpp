@@ -44,7 +44,7 @@ asio::awaitable<std::string> target_of(Job& job, Toolchain toolchain, Project pr
 std::string calls(std::string_view target, const std::vector<std::string>& paths, std::string_view line_end) {
   std::string text;
   for (const std::string& path : paths) {
-    text += fmt::format("costack_add_package({} {}){}", target, cmake_string(path), line_end);
+    text += fmt::format("costack_add_package({} {}){}", target, cmake_string("./" + path), line_end);
   }
   return text;
 }
