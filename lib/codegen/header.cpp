@@ -42,9 +42,9 @@ void Header::begin(const std::string& space) {
   body_ += '\n';
 }
 
-std::string Header::deprecation(const std::optional<std::string>& message) {
+std::string Header::deprecation(const std::optional<std::string>& message, std::string_view gap) {
   has_deprecations_ |= message.has_value();
-  return deprecated(message);
+  return message ? deprecated(*message).append(gap) : "";
 }
 
 std::string Header::spell(const Name& name) const {

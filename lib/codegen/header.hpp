@@ -23,8 +23,8 @@ class Header {
   void write_table(std::string text) { tables_.emplace_back(space_, std::move(text)); }
   /// Says that the present namespace has this type from here on.
   void defines(const std::string& stem) { defined_.insert(space_ + "::" + stem); }
-  /// The attribute for a deprecated declaration. The header's own uses of it give no warning.
-  [[nodiscard]] std::string deprecation(const std::optional<std::string>& message);
+  /// The attribute for a deprecated declaration and then `gap`, or nothing. The header's own uses give no warning.
+  [[nodiscard]] std::string deprecation(const std::optional<std::string>& message, std::string_view gap = "\n  ");
 
   // Each gives text for use in the present namespace.
   [[nodiscard]] std::string spell(const Name& name) const;

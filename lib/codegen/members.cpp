@@ -22,7 +22,7 @@ constexpr std::size_t deepest_replacement = 256;
 
 // A compiler shows this line when a braced list does not match, and says nothing more itself.
 std::string hint(const std::string& arguments) {
-  return fmt::format("  // Unknown field? Write {}{{...}} to see which.\n", arguments);
+  return fmt::format("  // No match? Write {}{{...}} to see which field is wrong.\n", arguments);
 }
 
 void add_list(Texts& kind, std::string_view field, Texts items) {
@@ -230,7 +230,7 @@ void write_function(Header& header, const Unit& unit) {
   header.begin(unit.name.space);
   const Call call = call_of(header, unit);
   header.write(fmt::format("{}template <class T = {}>\n{}costack::Output<T> {}({}", comment(function.description, ""),
-                           call.result, header.deprecation(function.deprecation), unit.name.stem,
+                           call.result, header.deprecation(function.deprecation, "\n"), unit.name.stem,
                            hint(call.arguments)));
   header.write(listed("    ",
                       {"costack::Context& context", call.parameter,
@@ -251,7 +251,7 @@ void write_resource(Header& header, const Unit& unit) {
   header.begin(unit.name.space);
   header.defines(name);
   header.write(fmt::format("{}class {}{} : public costack::{} {{\n public:\n", comment(resource.description, ""),
-                           header.deprecation(resource.deprecation), name, base));
+                           header.deprecation(resource.deprecation, " "), name, base));
   header.write(
       fmt::format("  static constexpr std::string_view type_token = {};\n  static constexpr auto package_ = {};\n\n",
                   literal(resource.token), header.package_function()));

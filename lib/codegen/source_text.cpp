@@ -100,14 +100,11 @@ std::string comment(std::string_view text, std::string_view indent) {
   return out;
 }
 
-std::string deprecated(const std::optional<std::string>& message) {
-  if (!message) {
-    return {};
-  }
+std::string deprecated(std::string_view message) {
   // An attribute's string may hold no numeric escape.
-  std::string text(trim_end(*message));
+  std::string text(trim_end(message));
   std::ranges::replace_if(text, [](char letter) { return letter < ' ' || letter > '~'; }, ' ');
-  return text.empty() ? "[[deprecated]] " : fmt::format("[[deprecated({})]] ", literal(text));
+  return text.empty() ? "[[deprecated]]" : fmt::format("[[deprecated({})]]", literal(text));
 }
 
 std::string listed(std::string_view head, const std::vector<std::string>& items, std::string_view tail,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,8 +16,8 @@ inline constexpr std::size_t line_width = 120;
 /// Whole `///` lines, or nothing for no text. Examples in other languages are left out.
 [[nodiscard]] std::string comment(std::string_view text, std::string_view indent);
 
-/// `[[deprecated("...")]] `, or nothing.
-[[nodiscard]] std::string deprecated(const std::optional<std::string>& message);
+/// `[[deprecated("...")]]`.
+[[nodiscard]] std::string deprecated(std::string_view message);
 
 /// `head`, the items with commas between, and `tail`, broken over lines that begin with `indent` where it is too long.
 [[nodiscard]] std::string listed(std::string_view head, const std::vector<std::string>& items, std::string_view tail,

@@ -210,8 +210,7 @@ void write_enum(Header& header, const Name& name, const schema::Enum& enumeratio
     const std::string json = to_json(entry.value).value();
     const std::string_view text = entry.value.is_string() ? entry.value.as_string() : json;
     const std::string label = (entry.value.is_number() && text.starts_with('-') ? "minus_" : "") + std::string(text);
-    std::string attribute = header.deprecation(entry.deprecation);
-    std::rotate(attribute.rbegin(), attribute.rbegin() + (attribute.empty() ? 0 : 1), attribute.rend());
+    const std::string attribute = (entry.deprecation ? " " : "") + header.deprecation(entry.deprecation, "");
     header.write(fmt::format("{}  {}{},\n", comment(entry.description, "  "),
                              scope.lower(entry.name.empty() ? label : entry.name), attribute));
     values +=

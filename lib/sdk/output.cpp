@@ -122,6 +122,7 @@ Place extend(const Value& output, Step step) {
   const costack::detail::Live& live = *costack::detail::output_in(output);
   const auto* part = dynamic_cast<const Part*>(&*live.node);
   Location place = part != nullptr ? *part->place() : Location{.source = live.node, .encode = live.encode};
+  place.outer = live.node;
   place.steps.push_back(std::move(step));
   return std::make_shared<const Location>(std::move(place));
 }
@@ -212,14 +213,15 @@ costack::detail::Core* Part::core_of(const Place& place) { return home_of(*place
 // A part holds only what its source does, so it inherits no secrecy from the code that asks for it.
 void Part::begin(Node& self) noexcept {
   const costack::detail::FreshScope scope(Node::internal);
-  self.start(*place_->source, Node::gated);
+  self.start(*(place_->outer ? place_->outer : place_->source), Node::gated);
 }
 
 void Part::end_with(Node& self, Node& settled) noexcept {
   const Location& place = *place_;
   try {
-    if (self.accept(settled)) {
-      const Found found = find(place, settled);
+    // A part takes the failure of what it is in, or it might pass for empty; but it takes none of its other marks.
+    if (self.accept(settled.end() == costack::detail::End::failed ? settled : *place.source)) {
+      const Found found = find(place, *place.source);
       is_missing_ = found.is_missing;
       stands_for_null_ = found.empty_if_null && found.value.unwrapped().is_null();
       const std::string path = path_of(place);

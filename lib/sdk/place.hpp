@@ -19,6 +19,7 @@ struct Step {
 
 struct Location {
   costack::detail::NodeRef source{};
+  costack::detail::NodeRef outer{};  // The output that this is a part of, if that is not `source`.
   // With neither of these, `source` is any output, and `encode` gives its value.
   std::shared_ptr<costack::detail::ResourceState> resource{};
   std::shared_ptr<costack::detail::Session> session{};

@@ -215,10 +215,14 @@ namespace detail {
   return count;
 }
 
+// This names every member, deprecated or not.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 template <class A, std::size_t... Members>
 [[nodiscard]] A standing_for(Value& whole, std::index_sequence<Members...> /*members*/) {
   return {Whole(std::in_place, std::move(whole)), (static_cast<void>(Members), Absent<false>())...};
 }
+#pragma GCC diagnostic pop
 
 template <Arguments A>
 A standing_for(Value whole) {
