@@ -34,7 +34,7 @@ TEST_CASE_METHOD(Sandbox, "gen rewrites only what changed, and removes only what
 TEST_CASE_METHOD(Sandbox, "gen writes nothing if a user's file is in the way") {
   write("shop.json", shop_schema({"index:Cart"}));
   run(gen_shop);
-  const fs::path mine = GENERATE(cart, till, till.parent_path(), cart.parent_path() / "generated.txt");
+  const fs::path mine = GENERATE(as<fs::path>{}, cart, till, till.parent_path(), cart.parent_path() / "generated.txt");
   write(mine, "mine");
   const std::string before = read(cart);
   write("shop.json", shop_schema({"index:Cart", "front:Till"}, "colour"));

@@ -21,14 +21,17 @@ TEST_CASE_METHOD(Sandbox, "a new project deploys on both engines, and takes a pa
   run({"pulumi", "stack", "init", "other"});
   CHECK_THAT(run(pulumi_up), Contains("Hello from my-app"));
 
-  link("plugins/pulumi-resource-component", "test-providers");
-  const Strings add{"pulumi", "package", "add", "./plugins/pulumi-resource-component"};
-  CHECK_THAT(run(add), Contains("costack::pkg::component"));
+  link("component/pulumi-resource-component", "test-providers");
+  const std::string project = read("Pulumi.yaml");
   const std::string script = read("CMakeLists.txt");
-  CHECK_THAT(script, Catch::EndsWith("\ncostack_add_package(app \"./sdks/component\")\n"));
-  fs::remove_all(folder / "sdks");
-  run({"pulumi", "install"});
-  CHECK(read("CMakeLists.txt") == script);
+  for (int round = 0; round < 2; ++round) {
+    CHECK_THAT(run({"pulumi", "package", "add", "./component/pulumi-resource-component"}),
+               Contains("costack::pkg::component"));
+    CHECK(read("CMakeLists.txt") == script + "costack_add_package(app \"./sdks/component\")\n");
+    // Pulumi has noted the package by name alone, which it might then look up online.
+    write("Pulumi.yaml", project);
+  }
+  link(root / "bin/pulumi-resource-component", "test-providers");
   write("main.cpp", R"(
     #include <costack/costack.hpp>
     #include <costack/pkg/component/custom.hpp>
@@ -39,8 +42,9 @@ TEST_CASE_METHOD(Sandbox, "a new project deploys on both engines, and takes a pa
   CHECK_THAT(run(pulumi_up), Contains("\"typed\""));
 
   // Generating from a plugin also tells the embedded engine where it is.
+  fs::remove(root / "bin/pulumi-resource-component");
   CHECK_THAT(run({"build/app", "up", "--yes"}, 1), Contains("cannot find the Pulumi plugin component"));
-  run({"costack", "gen", "plugins/pulumi-resource-component", "--out", root / "unused"});
+  run({"costack", "gen", "component/pulumi-resource-component", "--out", root / "unused"});
   CHECK_THAT(run({"build/app", "up", "--yes"}), Contains("\"typed\""));
 }
 
@@ -106,8 +110,7 @@ TEST_CASE_METHOD(Sandbox, "the first build after a schema changes compiles again
   write("shop.json", read("shop.json") + "\n");
   CHECK_THAT(run(build), Contains("(0 written") && !Contains("Building"));
   write("shop.json", shop_schema({"index:Cart"}, "colour"));
-  CHECK_THAT(run({"sh", "-c", "! cmake --build build"}),
-             Contains("field designator 'size'") || Contains("member named"));
+  CHECK_THAT(run({"sh", "-c", "! cmake --build build"}), Contains("user.cpp:2:") && Contains("CartArgs"));
 }
 
 TEST_CASE_METHOD(Sandbox, "pulumi package add says what to write where it cannot tell the target", "[schema]") {

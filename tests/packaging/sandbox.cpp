@@ -29,6 +29,7 @@ Sandbox::Sandbox() {
                  {"PULUMI_CONFIG_PASSPHRASE", "packaging"},
                  {"PULUMI_SKIP_UPDATE_CHECK", "true"},
                  {"PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true"},
+                 {"PULUMI_DISABLE_REGISTRY_RESOLVE", "true"},
                  {"AWS_EC2_METADATA_DISABLED", "true"},
                  {"CHECKPOINT_DISABLE", "1"}};
 }
