@@ -26,22 +26,33 @@ METRICS = {
 SLOW_SECONDS = 30  # A peer that took longer is not tried at ten times the size.
 QUICK_SECONDS = 8  # A round of all operations that took less is run three times.
 MOST_GROWTH = 12
+NOT_STARTED = "not started"
 
 Results = dict[tuple[str, int, str], Figure]  # By case, size and implementation.
 
 
+def times_below(results: Results, name: str, size: int, impl: str) -> dict[int, float]:
+    """The seconds that this operation ran for at each smaller size."""
+    return {
+        figure.size: figure.value
+        for figure in results.values()
+        if (figure.case, figure.impl) == (f"{name}-time", impl) and figure.size < size
+        if not figure.at_least.startswith(NOT_STARTED)
+    }
+
+
 def reason_to_skip(results: Results, name: str, size: int, impl: str) -> tuple[int, str] | None:
-    """The smaller size that shows this operation to be hopeless, and how."""
-    for (case, smaller, who), figure in results.items():
-        if (case, who) == (f"{name}-time", impl) and impl != SUBJECT and smaller < size:
-            if figure.value >= TIME_LIMIT or (10 * smaller <= size and figure.value > SLOW_SECONDS):
-                return smaller, f"not started, as {smaller:,} took {figure.value:.0f} s"
+    """The smaller size that shows a peer's operation to be hopeless, and how."""
+    for smaller, seconds in sorted(times_below(results, name, size, impl).items(), reverse=True):
+        if impl != SUBJECT and (seconds >= TIME_LIMIT or (10 * smaller <= size and seconds > SLOW_SECONDS)):
+            return smaller, f"as {smaller:,} took {seconds:.0f} s"
     return None
 
 
 def carried_over(results: Results, name: str, impl: str, smaller: int, size: int, why: str) -> list[Figure]:
     found = (results.get((f"{name}-{metric}", smaller, impl)) for metric in METRICS)
-    return [replace(figure, size=size, at_least=f"{why}; the figure is for {smaller:,}") for figure in found if figure]
+    note = f"{NOT_STARTED}, {why}; the figure is for {smaller:,}"
+    return [replace(figure, size=size, at_least=note) for figure in found if figure]
 
 
 def figures_of(name: str, size: int, impl: str, runs: list[Run], at_least: str = "") -> list[Figure]:
@@ -71,8 +82,8 @@ def one_round(results: Results, case: str, size: int, impl: str, runs: dict[str,
         for operation in OPERATIONS:
             name = f"{case}-{operation}"
             if operation in ("unchanged", "destroy") and not deployed:
-                sizes = [key[1] for key in results if key[::2] == (f"{name}-time", impl) and key[1] < size]
-                yield carried_over(results, name, impl, max(sizes, default=0), size, "not started, for want of an up")
+                smaller = max(times_below(results, name, size, impl), default=0)
+                yield carried_over(results, name, impl, smaller, size, "for want of an up")
             elif skip := reason_to_skip(results, name, size, impl):
                 yield carried_over(results, name, impl, skip[0], size, skip[1])
             else:
