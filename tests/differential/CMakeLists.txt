@@ -13,3 +13,5 @@ endforeach()
 add_test(NAME differential_many COMMAND test_differential "[many]")
 add_test(NAME differential_backend COMMAND test_differential "[more]")
 set_tests_properties(differential_many differential_backend PROPERTIES LABELS slow TIMEOUT 1800)
+set_tests_properties(differential differential_many differential_backend PROPERTIES
+                     ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")

@@ -30,7 +30,11 @@ bool calls_within(const Account& fewer, const Account& more, std::string_view ex
          });
 }
 
-bool stops_at_a_failure(const Case& it) { return it.both_failed() && !it.turn.options.continue_on_error; }
+bool stops_at_a_failure(const Case& it) {
+  const bool program_was_cut_short = says(it.ours, "cannot create") || says(it.ours, "cannot update");
+  return it.both_failed() && !it.turn.options.continue_on_error &&
+         !(program_was_cut_short && it.ours.seen.summary.count(Action::remove) != 0);
+}
 
 bool pulumi_cannot_continue(const Case& it) {
   const auto failed_to_make_way = [](const Event& event) {
@@ -58,9 +62,25 @@ bool uses_a_replaced_provider(const Case& it) {
   });
 }
 
+bool renames_a_replaced_provider(const Case& it) {
+  return std::ranges::any_of(it.theirs.seen.summary.steps, [&](const Step& step) {
+    return step.action == Action::replace && step.urn.type().starts_with("pulumi:providers:") &&
+           std::ranges::count(it.theirs.before, step.urn, &ResourceRecord::urn) == 0;
+  });
+}
+
 bool pulumi_refuses_the_targets(const Case& it) {
   return it.targeted() && (says(it.theirs, "change of providers mixed with --target") ||
                            (it.turn.options.target_dependents && says(it.theirs, "unknown provider")));
+}
+
+bool replaces_a_renamed_target(const Case& it) {
+  return it.targeted() && std::ranges::any_of(it.theirs.seen.summary.steps, [&](const Step& step) {
+           const std::string_view label = step.urn.name().substr(0, step.urn.name().find('v'));
+           return step.action == Action::replace &&
+                  std::ranges::count(it.theirs.before, step.urn, &ResourceRecord::urn) == 0 &&
+                  says(it.theirs, "will be destroyed but was not specified") && says(it.theirs, label);
+         });
 }
 
 bool imports_what_is_no_target(const Case& it) {
@@ -90,7 +110,10 @@ constexpr std::array exceptions{
     Exception{uses_a_replaced_provider,
               "after an unfinished change of provider, Pulumi compares the new one with itself, and hands it the old "
               "one's objects"},
+    Exception{renames_a_replaced_provider,
+              "Pulumi hands a provider that is both renamed and replaced the old one's objects"},
     Exception{pulumi_refuses_the_targets, "Pulumi does not start the providers of some resources that are no targets"},
+    Exception{replaces_a_renamed_target, "Pulumi takes the old half of a renamed target for another resource"},
     Exception{imports_what_is_no_target, "Pulumi imports a resource that is no target"},
     Exception{cascades_beyond_the_targets,
               "we refuse to delete a resource that is no target to make way for one that is"},

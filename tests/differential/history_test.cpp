@@ -34,12 +34,21 @@ void prepare(Site& site, const Turn& turn) {
   }
 }
 
-Account take(Site& site, const Turn& turn) {
+/// Nothing if Pulumi has left a state that it cannot go on from.
+std::optional<Account> take(Site& site, const Turn& turn) {
   prepare(site, turn);
   Account account{.before = site.records()};
   account.seen = site.run(turn.verb, turn.model.program(), turn.options);
-  account.after = site.records();
   account.objects = site.objects();
+  try {
+    account.after = site.records();
+  } catch (const Error&) {
+    // Continuing after an error, Pulumi may delete a provider that a skipped resource still has.
+    if (site.options.pulumi && account.seen.error && turn.options.continue_on_error) {
+      return std::nullopt;
+    }
+    throw;
+  }
   return account;
 }
 
@@ -59,8 +68,14 @@ void play(unsigned seed, Tally& tally, bool aloud = false) {
   std::string earlier;
   int number = 0;
   for (const Turn& turn : make_history(seed, turns_in_a_history)) {
-    const Account ours = take(embedded, turn);
-    const Account theirs = take(pulumi, turn);
+    INFO("seed " << seed << ", turn " << number << ": " << (aloud ? turn.describe() : ""));
+    const Account ours = take(embedded, turn).value();
+    CHECK(misdeeds(ours) == Strings{});
+    const std::optional<Account> taken = take(pulumi, turn);
+    if (!taken) {
+      return;
+    }
+    const Account& theirs = *taken;
     Strings found = divergences(turn, ours, theirs);
     const std::string excuse = found.empty() ? "" : excuse_for(turn, ours, theirs);
     const std::string story =
@@ -69,8 +84,8 @@ void play(unsigned seed, Tally& tally, bool aloud = false) {
     if (aloud) {
       std::cout << story << (excuse.empty() ? "" : "allowed: " + excuse + "\n") << '\n';
     }
-    if (const Strings wrongs = misdeeds(ours); !wrongs.empty() || (!found.empty() && excuse.empty())) {
-      FAIL_CHECK("after " << earlier << story << fmt::format("{}", fmt::join(wrongs, "\n")));
+    if (!found.empty() && excuse.empty()) {
+      FAIL_CHECK("after " << earlier << story);
     }
     ++tally.turns;
     tally.alike += found.empty() ? 1 : 0;

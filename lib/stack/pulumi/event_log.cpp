@@ -43,6 +43,9 @@ bool is_verdict(std::string_view text) {
 
 EventLog::EventLog(Reporter& reporter, Phase phase, const StoredStack& before) : reporter_(&reporter), phase_(phase) {
   for (const engine::Entry& entry : before.entries) {
+    if (entry.resource.pending_replacement) {
+      deleted_first_.insert(entry.resource.urn);
+    }
     if (!entry.resource.deleted_with.empty()) {
       deleted_with_.emplace(entry.resource.urn, entry.resource.deleted_with);
     }
