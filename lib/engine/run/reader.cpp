@@ -81,6 +81,12 @@ Output<void> Reader::read(EntryId id, ConnectionPtr connection) {
                            : unknown<void>());
   }
   const ObjectReply& found = end.value();
+  const bool is_as_recorded = found.state && found.state->id == row.record.id &&
+                              found.state->outputs == row.record.outputs && found.state->opaque == row.record.opaque &&
+                              (!found.inputs || found.inputs == row.record.inputs);
+  if (is_as_recorded && pass_->interruptions_of(id).empty()) {
+    co_return;
+  }
   ResourceRecord now = row.record;
   if (!found.state) {
     now.pending_replacement = row.vanished = true;

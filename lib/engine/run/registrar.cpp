@@ -47,7 +47,11 @@ struct Registrar::Work {
 };
 
 Registrar::Registrar(Pass& pass, Reader& reader, Actor& actor)
-    : pass_(&pass), reader_(&reader), actor_(&actor), reconciler_(pass, reader, actor) {}
+    : pass_(&pass),
+      reader_(&reader),
+      actor_(&actor),
+      reconciler_(pass, reader, actor),
+      window_(std::min(pass.options().parallel, SIZE_MAX / 4) * 4) {}
 
 Output<std::string> Registrar::register_package(Package package) {
   if (package.extension) {
@@ -165,8 +169,13 @@ Output<void> Registrar::process(WorkPtr work) {
     }
     co_return;
   }
+
+  // Those that wait their turn hold no plans yet, which keeps a large stack's memory small.
+  std::optional<Semaphore::Held> turn;
   if (has_object(wanted)) {
     work->provider = co_await provider_for(wanted.type, request.routing);
+    co_await window_.acquire();
+    turn.emplace(window_);
   }
   co_await admit(work);
   if (work->registration->fate == Fate::open) {

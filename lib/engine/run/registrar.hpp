@@ -46,6 +46,7 @@ class Registrar : public OutlivesItsCoroutines {
   Reader* reader_;
   Actor* actor_;
   Reconciler reconciler_;
+  Semaphore window_;
   std::vector<Package> packages_;
   std::vector<std::pair<ProviderSpec, Output<Urn>>> defaults_;
   std::unordered_map<Urn, Urn> vacated_;  // From the former URN of a renamed record to its present one.
