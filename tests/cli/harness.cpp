@@ -50,7 +50,8 @@ Child::Child(const Launch& launch) {
     if (launch.streams == Streams::closed_output) {
       ::close(std::exchange(out[0], -1));
     }
-    if ((id_ = ::fork()) == 0) {
+    id_ = ::fork();
+    if (id_ == 0) {
       const int input = ::memfd_create("input", MFD_CLOEXEC);
       std::ignore = ::pwrite(input, launch.input.data(), launch.input.size(), 0);
       ::dup2(input, 0);
