@@ -64,6 +64,19 @@ TEST_CASE_METHOD(CloudStack, "a replacement that deletes first takes along only 
     CHECK(refusal(family(3, first, {.protect = true})).code() == StackErrc::protected_resource);
     CHECK(cloud.calls.empty());
   }
+  SECTION("and no more once one of its deletes has failed") {
+    const auto fan = [&](int fixed) {
+      return [=](Context& ctx) {
+        const CustomResource a = thing(ctx, "a", {{"fixed", fixed}}, first);
+        thing(ctx, "b", {{"fixed", a.id()}});
+        thing(ctx, "d", {{"fixed", a.id()}});
+      };
+    };
+    deploy(fan(2));
+    cloud.faults = {"delete b", "delete d"};
+    refusal(fan(3), {.continue_on_error = true, .parallel = 1});
+    CHECK(cloud.calls.size() == 1);
+  }
   SECTION("and nothing if the new inputs are refused") {
     refusal(single("a", {{"fixed", 3}, {"invalid", 1}}, first), {.replace = {"a"}});
     CHECK(cloud.calls.empty());

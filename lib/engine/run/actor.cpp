@@ -85,16 +85,20 @@ Output<void> Actor::note(Step step, Change change) {
   }
 }
 
-Output<void> Actor::perform(Step step, Operation intent, Request request, Recording recording) {
+Output<void> Actor::perform(Step step, Operation intent, Request request, Recording recording,
+                            std::shared_ptr<bool> given_up) {
   co_await pass_->run->slots.acquire();
   const Semaphore::Held slot(pass_->run->slots);
-  if (pass_->halted()) {
+  if (pass_->halted() || (given_up && *given_up)) {
     co_await unknown<void>();
   }
   step = pass_->begin(std::move(step));
   const auto end = co_await attempt(std::move(intent), std::move(request), std::move(recording)).resolution();
   if (end.known() && end.value()) {
     step.id = *end.value();
+  }
+  if (end.failed() && given_up) {
+    *given_up = true;
   }
   if (const auto error = pass_->end(std::move(step), end.failed() ? std::optional(end.error()) : std::nullopt)) {
     co_await failed<void>(*error);
@@ -221,6 +225,8 @@ Output<void> Actor::adopt(ResourceRecord record, Step step) {
 }
 
 Output<bool> Actor::remove(std::vector<Deletion> deletions, bool to_replace) {
+  // What a cascade deletes after a failure would not be made again.
+  const std::shared_ptr<bool> cascade_failed = to_replace ? std::make_shared<bool>(false) : nullptr;
   std::vector<Output<bool>> removals;
   removals.reserve(deletions.size());
   for (Deletion& deletion : deletions) {
@@ -229,7 +235,7 @@ Output<bool> Actor::remove(std::vector<Deletion> deletions, bool to_replace) {
     for (const std::size_t place : std::exchange(deletion.after, {})) {
       users.push_back(removals[place]);
     }
-    removals.push_back(remove_one(std::move(deletion), std::move(users), to_replace));
+    removals.push_back(remove_one(std::move(deletion), std::move(users), cascade_failed));
   }
   bool all_went = true;
   for (const Output<bool>& removal : removals) {
@@ -242,13 +248,15 @@ Output<bool> Actor::remove(std::vector<Deletion> deletions, bool to_replace) {
   co_return all_went;
 }
 
-Output<bool> Actor::remove_one(Deletion deletion, std::vector<Output<bool>> users, bool to_replace) {
+Output<bool> Actor::remove_one(Deletion deletion, std::vector<Output<bool>> users,
+                               std::shared_ptr<bool> cascade_failed) {
+  const bool to_replace = cascade_failed != nullptr;
   for (const Output<bool>& user : users) {
     if (!co_await user) {
       co_return false;
     }
   }
-  if (pass_->halted()) {
+  if (pass_->halted() || (to_replace && *cascade_failed)) {
     co_return false;
   }
   Row& row = pass_->ledger.at(deletion.id);
@@ -287,7 +295,8 @@ Output<bool> Actor::remove_one(Deletion deletion, std::vector<Output<bool>> user
           {record.urn, secrets_in({record.inputs, record.outputs})});
     };
     co_await perform(std::move(deletion.step),
-                     {.kind = Operation::Kind::deleting, .target = row.id, .resource = record}, request, recording);
+                     {.kind = Operation::Kind::deleting, .target = row.id, .resource = record}, request, recording,
+                     cascade_failed);
   }
   co_return true;
 }

@@ -49,9 +49,11 @@ class Actor : public OutlivesItsCoroutines {
 
   /// A step that asks no provider.
   Output<void> note(Step step, Change change);
-  Output<void> perform(Step step, Operation intent, Request request, Recording recording);
+  /// Of the steps that share `given_up`, none starts once one has failed.
+  Output<void> perform(Step step, Operation intent, Request request, Recording recording,
+                       std::shared_ptr<bool> given_up = {});
   Output<std::optional<std::string>> attempt(Operation intent, Request request, Recording recording);
-  Output<bool> remove_one(Deletion deletion, std::vector<Output<bool>> users, bool to_replace);
+  Output<bool> remove_one(Deletion deletion, std::vector<Output<bool>> users, std::shared_ptr<bool> cascade_failed);
   [[nodiscard]] Change placing(ResourceRecord record);
 
   struct Deleted {
