@@ -28,6 +28,7 @@ Command command_for(Verb verb) {
       {Verb::state_import, import_state},
       {Verb::state_history, list_revisions},
       {Verb::state_restore, restore_state},
+      {Verb::state_prune, prune_state},
       {Verb::config_get, get_config},
       {Verb::config_set, set_config},
       {Verb::config_remove, remove_config},

@@ -269,6 +269,10 @@ class Grammar {
                  "REVISION", "From `state history`")
         ->required();
 
+    add_revision(command(state, "prune", Verb::state_prune, "Drop the states before this one, for good"), "REVISION",
+                 "From `state history`")
+        ->required();
+
     CLI::App& settle = command(state, "settle", Verb::state_settle, "Say what became of an interrupted create");
     add_selector(settle, "The resource")->required();
     CLI::Option* id = option(settle, "--id", "ID", "The object was made, and has this id", into(given_.value));

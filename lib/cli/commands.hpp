@@ -19,6 +19,7 @@ void forget_resources(const Session& session);
 void unprotect_resources(const Session& session);
 void import_state(const Session& session);
 void restore_state(const Session& session);
+void prune_state(const Session& session);
 
 void get_config(const Session& session);
 void set_config(const Session& session);

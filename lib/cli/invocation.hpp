@@ -37,6 +37,7 @@ enum class Verb : std::uint8_t {
   state_import,
   state_history,
   state_restore,
+  state_prune,
   state_settle,
   config_get,
   config_set,

@@ -195,4 +195,14 @@ void restore_state(const Session& session) {
                  facts);
 }
 
+void prune_state(const Session& session) {
+  session.require_answerer();
+  const std::int64_t revision = *session.invocation.revision;
+  StateWriter writer(session, "state prune");
+  session.confirm(fmt::format("The revisions before {} will be dropped, and cannot be restored.\n", revision),
+                  "Drop them?");
+  writer.forget_before(revision);
+  session.report(fmt::format("Revision {} is now the oldest.\n", revision), Map{{"oldest", revision}});
+}
+
 }  // namespace costack::cli

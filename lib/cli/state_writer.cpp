@@ -50,4 +50,6 @@ void StateWriter::write(engine::Change change) { parts_->wait(parts_->store.writ
 void StateWriter::import(engine::Snapshot snapshot) { parts_->wait(parts_->store.import(std::move(snapshot))); }
 void StateWriter::restore(std::int64_t revision) { parts_->wait(parts_->store.restore(revision)); }
 
+void StateWriter::forget_before(std::int64_t revision) { parts_->wait(parts_->store.forget_before(revision)); }
+
 }  // namespace costack::cli

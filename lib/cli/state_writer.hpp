@@ -20,6 +20,7 @@ class StateWriter {
   void write(engine::Change change);
   void import(engine::Snapshot snapshot);
   void restore(std::int64_t revision);
+  void forget_before(std::int64_t revision);
 
  private:
   struct Parts;

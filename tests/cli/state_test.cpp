@@ -56,6 +56,11 @@ TEST_CASE_METHOD(Project, "state rm keeps the state whole, and restore undoes it
   run(unchanged);
   CHECK_THAT(run({"state", "restore", "3", "-y"}), Contains("will be forgotten") && Contains("which is protected"));
   run({"state", "restore", "99", "-y"}, 1);
+
+  run({"state", "prune", "99", "-y"}, 1);
+  run({"state", "prune", "3", "-y"});
+  CHECK(at(facts({"state", "history"}), "[0].label") == "state rm");
+  run({"state", "restore", "1", "-y"}, 1);
 }
 
 TEST_CASE_METHOD(Project, "state export and import carry a stack with its secrets") {
