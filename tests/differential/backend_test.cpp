@@ -128,7 +128,7 @@ TEST_CASE_METHOD(Backend, "a program that is not clean has Pulumi delete nothing
 
 TEST_CASE_METHOD(Backend, "an option that Pulumi cannot honour is an error that names it", "[backend]") {
   const auto refusal = [this](RunOptions given) { return run(Verb::up, nothing, std::move(given)).complaints(); };
-  CHECK_THAT(refusal({.plan = Plan()}), Contains("plan cannot"));
+  CHECK_THAT(refusal({.plan = Plan{{}, "p", "s"}}), Contains("plan cannot"));
   CHECK_THAT(refusal({.settle = {{"a", "1"}}}), Contains("settle cannot"));
   CHECK_THAT(refusal({.show_secrets = true}), Contains("show_secrets cannot"));
   options.pulumi->cli = folder() / "missing";

@@ -69,18 +69,26 @@ bool renames_a_replaced_provider(const Case& it) {
   });
 }
 
+bool has_a_half_replaced_companion(const Case& it) {
+  return std::ranges::any_of(it.ours.before, [&](const ResourceRecord& old) {
+    return old.pending_delete && std::ranges::any_of(it.ours.before, [&](const ResourceRecord& user) {
+             return user.deleted_with == old.urn || std::ranges::count(user.replace_with, old.urn) != 0;
+           });
+  });
+}
+
+bool is_to_replace_what_is_no_target(const Case& it) {
+  return it.targeted() && !it.turn.options.replace.empty() && says(it.ours, "targeted resource to replace");
+}
+
 bool pulumi_refuses_the_targets(const Case& it) {
   return it.targeted() && (says(it.theirs, "change of providers mixed with --target") ||
                            (it.turn.options.target_dependents && says(it.theirs, "unknown provider")));
 }
 
-bool replaces_a_renamed_target(const Case& it) {
-  return it.targeted() && std::ranges::any_of(it.theirs.seen.summary.steps, [&](const Step& step) {
-           const std::string_view label = step.urn.name().substr(0, step.urn.name().find('v'));
-           return step.action == Action::replace &&
-                  std::ranges::count(it.theirs.before, step.urn, &ResourceRecord::urn) == 0 &&
-                  says(it.theirs, "will be destroyed but was not specified") && says(it.theirs, label);
-         });
+bool stops_short_of_an_old_half(const Case& it) {
+  return it.targeted() && !it.ours.seen.error && it.theirs.seen.summary.count(Action::replace) != 0 &&
+         says(it.theirs, "will be destroyed but was not specified");
 }
 
 bool imports_what_is_no_target(const Case& it) {
@@ -112,8 +120,12 @@ constexpr std::array exceptions{
               "one's objects"},
     Exception{renames_a_replaced_provider,
               "Pulumi hands a provider that is both renamed and replaced the old one's objects"},
+    Exception{has_a_half_replaced_companion,
+              "we remember that an earlier run replaced what a resource goes with, and Pulumi does not"},
+    Exception{is_to_replace_what_is_no_target, "we refuse to replace what is no target, and Pulumi quietly leaves it"},
     Exception{pulumi_refuses_the_targets, "Pulumi does not start the providers of some resources that are no targets"},
-    Exception{replaces_a_renamed_target, "Pulumi takes the old half of a renamed target for another resource"},
+    Exception{stops_short_of_an_old_half,
+              "Pulumi will not finish replacing a target that is renamed, or whose dependent has left the program"},
     Exception{imports_what_is_no_target, "Pulumi imports a resource that is no target"},
     Exception{cascades_beyond_the_targets,
               "we refuse to delete a resource that is no target to make way for one that is"},

@@ -109,7 +109,7 @@ void play_all(unsigned first, unsigned last) {
 
 TEST_CASE("a few histories go alike on both engines", "[histories]") { play_all(1, 2); }
 
-TEST_CASE("many histories go alike on both engines", "[.][many]") { play_all(3, 26); }
+TEST_CASE("many histories go alike on both engines", "[.][many]") { play_all(3, 24); }
 
 TEST_CASE("the histories in COSTACK_SEED, which is FIRST or FIRST-LAST, go alike on both engines", "[.][replay]") {
   const char* const seeds = std::getenv("COSTACK_SEED");

@@ -23,8 +23,8 @@ class Declarations {
   Resource declare(const Spec& spec) {
     ResourceOptions options = options_of(spec);
     if (spec.kind == Spec::Kind::component) {
-      const ComponentResource group(*ctx_, "test:index:Group" + std::to_string(spec.key), spec.name,
-                                    {{"value", spec.value}}, options);
+      ComponentResource group(*ctx_, "test:index:Group" + std::to_string(spec.key), spec.name, {{"value", spec.value}},
+                              options);
       group.register_outputs({{"value", spec.value}});
       return group;
     }
@@ -40,7 +40,7 @@ class Declarations {
         inputs.set(name, made_.at(key).as<CustomResource>()->id());
       }
     }
-    const CustomResource thing =
+    CustomResource thing =
         spec.kind == Spec::Kind::read
             ? CustomResource::read(*ctx_, "things:index:Thing", spec.name, spec.found_id(), {}, options)
             : CustomResource(*ctx_, "things:index:Thing", spec.name, inputs, options);

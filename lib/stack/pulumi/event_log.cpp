@@ -47,7 +47,7 @@ EventLog::EventLog(Reporter& reporter, Phase phase, const StoredStack& before) :
       deleted_first_.insert(entry.resource.urn);
     }
     if (!entry.resource.deleted_with.empty()) {
-      deleted_with_.emplace(entry.resource.urn, entry.resource.deleted_with);
+      deleted_with_.emplace(std::pair(entry.resource.urn, entry.resource.id.value_or("")), entry.resource.deleted_with);
     }
   }
 }
@@ -85,9 +85,9 @@ void EventLog::dispatch(const Value& event) {
 }
 
 // By the time of the deletions, all that stays has had its step.
-bool EventLog::goes_with_another(const Urn& urn) const {
-  const auto other = deleted_with_.find(urn);
-  return other != deleted_with_.end() && !kept_.contains(other->second);
+bool EventLog::goes_with_another(const Urn& urn, const std::string& id) const {
+  const auto other = deleted_with_.find({urn, id});
+  return other != deleted_with_.end() && !not_deleted_.contains(other->second);
 }
 
 void EventLog::begin(const Value& metadata) {
@@ -104,7 +104,7 @@ void EventLog::begin(const Value& metadata) {
     return;
   }
   if (operation == "same" || operation == "update" || operation == "read") {
-    kept_.insert({urn, Urn(text_of(old, "urn"))});
+    not_deleted_.insert({urn, Urn(text_of(old, "urn"))});
   }
   // A create that is not targeted is a `same` with no id.
   if (operation == "same" && !(flag_of(old, "custom") && text_of(old, "id").empty())) {
@@ -120,7 +120,7 @@ void EventLog::begin(const Value& metadata) {
     deleted_first_.insert(urn);
   }
   if ((action == Action::remove || action == Action::remove_replaced) && flag_of(old, "custom") &&
-      (flag_of(old, "retainOnDelete") || (!deletes_first && goes_with_another(urn)))) {
+      (flag_of(old, "retainOnDelete") || (!deletes_first && goes_with_another(urn, text_of(old, "id"))))) {
     action = Action::forget;
   }
   Open open{step_of(metadata, *action)};
@@ -152,6 +152,9 @@ void EventLog::end(const Value& metadata, bool failed) {
   Open open = std::move(open_.extract(found).mapped());
   if (open.refresh && !failed) {
     if (std::optional<Step> drift = drift_of(metadata)) {
+      if (drift->action == Action::remove) {
+        not_deleted_.insert(drift->urn);
+      }
       reporter_->summary.drift.push_back(*drift);
       reporter_->tell(DriftFound{std::move(*drift)});
     } else if (phase_ == Phase::refresh) {

@@ -44,12 +44,12 @@ class EventLog {
   void end(const Value& metadata, bool failed);
   void conclude(const Open& open, bool failed);
   void diagnose(const Value& diagnostic);
-  [[nodiscard]] bool goes_with_another(const Urn& urn) const;
+  [[nodiscard]] bool goes_with_another(const Urn& urn, const std::string& id) const;
 
   Reporter* reporter_;
   Phase phase_;
-  std::map<Urn, Urn> deleted_with_;
-  std::set<Urn> kept_;
+  std::map<std::pair<Urn, std::string>, Urn> deleted_with_;  ///< By URN and id.
+  std::set<Urn> not_deleted_;
   std::set<Urn> deleted_first_;
   std::map<Key, Open> open_;
   int signals_heard_ = 0;
