@@ -12,7 +12,8 @@ namespace {
 
 constexpr int max_depth = 100;
 
-std::string name_in(const std::filesystem::path& file) {
+// Empty if the file has no text under that key.
+std::string text_in(const std::filesystem::path& file, std::string_view key) {
   const std::string text = read_file(file, 4);
   yaml_parser_t parser;
   yaml_parser_initialize(&parser);
@@ -24,7 +25,7 @@ std::string name_in(const std::filesystem::path& file) {
 
   int depth = 0;
   bool at_key = true;  // Among the nodes at depth 1, keys and values take turns.
-  bool after_name = false;
+  bool after_key = false;
   for (;;) {
     yaml_event_t event;
     if (yaml_parser_parse(&parser, &event) == 0) {
@@ -36,17 +37,17 @@ std::string name_in(const std::filesystem::path& file) {
     const std::string_view word =
         scalar ? std::string_view(reinterpret_cast<const char*>(event.data.scalar.value), event.data.scalar.length)
                : "";
-    if (after_name && !word.empty()) {
+    if (after_key && !word.empty()) {
       return std::string(word);
     }
-    if (after_name || event.type == YAML_DOCUMENT_END_EVENT || event.type == YAML_STREAM_END_EVENT ||
+    if (after_key || event.type == YAML_DOCUMENT_END_EVENT || event.type == YAML_STREAM_END_EVENT ||
         (depth == 0 && event.type == YAML_SEQUENCE_START_EVENT)) {
-      throw refuse(" must give the project's name, as in `name: app`");
+      return "";
     }
     if (event.type == YAML_MAPPING_END_EVENT || event.type == YAML_SEQUENCE_END_EVENT) {
       --depth;
     } else if (depth == 1) {
-      after_name = at_key && word == "name";
+      after_key = at_key && word == key;
       at_key = !at_key;
     }
     if ((event.type == YAML_MAPPING_START_EVENT || event.type == YAML_SEQUENCE_START_EVENT) && ++depth > max_depth) {
@@ -55,15 +56,34 @@ std::string name_in(const std::filesystem::path& file) {
   }
 }
 
-}  // namespace
-
-std::optional<std::string> read_project_name(const std::filesystem::path& folder) {
+std::optional<std::filesystem::path> project_file(const std::filesystem::path& folder) {
   for (const char* extension : {".yaml", ".yml", ".json"}) {
-    if (const std::filesystem::path file = (folder / "Pulumi").concat(extension); is_regular_file(file)) {
-      return name_in(file);
+    if (std::filesystem::path file = (folder / "Pulumi").concat(extension); is_regular_file(file)) {
+      return file;
     }
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> read_project_name(const std::filesystem::path& folder) {
+  const std::optional<std::filesystem::path> file = project_file(folder);
+  if (!file) {
+    return std::nullopt;
+  }
+  std::string name = text_in(*file, "name");
+  if (name.empty()) {
+    throw Error::disclosed(Errc::invalid_argument,
+                           engine::shown(file->native()) + " must give the project's name, as in `name: app`");
+  }
+  return name;
+}
+
+std::filesystem::path read_program_folder(const std::filesystem::path& folder) {
+  const std::optional<std::filesystem::path> file = project_file(folder);
+  const std::filesystem::path main = (folder / (file ? text_in(*file, "main") : "")).lexically_normal();
+  return is_directory(main) && main.has_filename() ? main : main.parent_path();
 }
 
 }  // namespace costack::cli

@@ -31,7 +31,7 @@ costack_library(pulumi_host
   host/link.cpp host/project.cpp)
 target_compile_definitions(costack_pulumi_host PUBLIC COSTACK_VERSION="${costack_VERSION}")
 target_link_libraries(costack_pulumi_host PUBLIC costack_provider costack_pulumi_wire
-                      PRIVATE costack_codegen costack_schema costack_sdk_folder costack_stack)
+                      PRIVATE costack_cli costack_codegen costack_schema costack_sdk_folder costack_stack)
 
 costack_library(pulumi_plugin
   plugin/client.cpp plugin/client_messages.cpp plugin/find.cpp plugin/plugin_process.cpp plugin/protocol.cpp

@@ -25,7 +25,6 @@ constexpr std::string_view platform = "linux_arm64";
 constexpr std::string_view platform = "linux_amd64";
 #endif
 
-constexpr std::string_view binary_prefix = "terraform-provider-";
 constexpr std::string_view content_prefix = "build.x";
 
 struct Source {
@@ -140,8 +139,8 @@ std::vector<Candidate> binaries_in(const fs::path& folder, const Source& source)
   std::vector<Candidate> found;
   for (const fs::path& file : entries_of(folder)) {
     std::error_code error;
-    if (split(file.filename(), '_').front() == std::string(binary_prefix) + source.name && file.extension() != ".zip" &&
-        fs::is_regular_file(file, error) && ::access(file.c_str(), X_OK) == 0) {
+    if (split(file.filename(), '_').front() == std::string(tofu::binary_prefix) + source.name &&
+        file.extension() != ".zip" && fs::is_regular_file(file, error) && ::access(file.c_str(), X_OK) == 0) {
       found.push_back({file, version_in_name(file)});
     }
   }

@@ -2,10 +2,13 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 #include <costack/provider/tofu.hpp>
 
 namespace costack::tofu {
+
+inline constexpr std::string_view binary_prefix = "terraform-provider-";
 
 /// A provider's binary, with the source and the version by which `find_tofu_provider` knows it.
 ///

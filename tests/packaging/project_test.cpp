@@ -113,6 +113,26 @@ TEST_CASE_METHOD(Sandbox, "the first build after a schema changes compiles again
   CHECK_THAT(run({"sh", "-c", "! cmake --build build"}), Contains("user.cpp:2:") && Contains("CartArgs"));
 }
 
+TEST_CASE_METHOD(Sandbox, "pulumi package add follows `main`, and a clone builds once it has the SDK", "[schema]") {
+  write("Pulumi.yaml", "name: app\nmain: src/\nruntime:\n  name: cpp\n  options:\n    target: app\n");
+  write("shop.json", shop_schema({"index:Cart"}));
+  write("CMakeLists.txt", "# Another project.\n");
+  const std::string script =
+      "cmake_minimum_required(VERSION 3.25)\r\nproject(app CXX)\r\nfind_package(costack REQUIRED)\r\n"
+      "add_executable(app main.cpp)";
+  write("src/CMakeLists.txt", script);
+  write("src/main.cpp", "#if __has_include(<costack/pkg/shop/cart.hpp>)\nint main() {}\n#endif\n");
+  run({"pulumi", "package", "add", "./shop.json"});
+  CHECK(read("CMakeLists.txt") == "# Another project.\n");
+  CHECK(read("src/CMakeLists.txt") == script + "\r\ncostack_add_package(app \"../sdks/shop\")\r\n");
+
+  fs::rename(folder / "sdks", folder / "aside");
+  run({"cmake", "-S", "src", "-B", "build"});
+  CHECK_THAT(run(build, 1), Contains("\"../sdks/shop\": No such file"));
+  fs::rename(folder / "aside", folder / "sdks");
+  run(build);
+}
+
 TEST_CASE_METHOD(Sandbox, "pulumi package add says what to write where it cannot tell the target", "[schema]") {
   write("Pulumi.yaml", "name: app\nruntime:\n  name: cpp\n  options:\n    binary: app\n");
   write("shop.json", shop_schema({"index:Cart"}));

@@ -23,7 +23,6 @@ namespace fs = std::filesystem;
 using engine::shown;
 using SharedPackage = std::shared_ptr<const schema::Package>;
 
-constexpr std::string_view tofu_prefix = "terraform-provider-";
 constexpr std::string_view plugin_prefix = "pulumi-resource-";
 constexpr std::string_view pulumi_scheme = "pulumi:";
 
@@ -31,8 +30,8 @@ Error refusal(std::string message) { return Error::disclosed(Errc::invalid_argum
 
 bool is_path(const std::string& text) {
   std::error_code absent;
-  return text.starts_with('/') || text.starts_with('.') || text.ends_with(".json") || text.starts_with(tofu_prefix) ||
-         text.starts_with(plugin_prefix) || fs::is_regular_file(text, absent);
+  return text.starts_with('/') || text.starts_with('.') || text.ends_with(".json") ||
+         text.starts_with(tofu::binary_prefix) || text.starts_with(plugin_prefix) || fs::is_regular_file(text, absent);
 }
 
 class Loader {
@@ -54,7 +53,7 @@ class Loader {
     if (std::error_code code; !fs::is_regular_file(file, code)) {
       throw refusal(shown(source_.text) + (code ? ": " + code.message() : " is not a file"));
     }
-    if (name.ends_with(".json") || !(name.starts_with(tofu_prefix) || name.starts_with(plugin_prefix))) {
+    if (name.ends_with(".json") || !(name.starts_with(tofu::binary_prefix) || name.starts_with(plugin_prefix))) {
       return from_schema(file);
     }
     if (::access(file.c_str(), X_OK) != 0) {
@@ -161,10 +160,8 @@ class Loader {
     if (!plugin && plugin.error().code() != Errc::not_found) {
       return plugin.error();
     }
-    for (const std::string& stem : {name + "-" + version, name}) {
-      if (const fs::path file = folder_ / (stem + ".json"); !folder_.empty() && fs::is_regular_file(file)) {
-        return schema::load_pulumi_file(loaded_.inputs.emplace_back(file), self);
-      }
+    if (const auto file = folder_.empty() ? std::nullopt : schema::find_schema_file(folder_, name, version)) {
+      return schema::load_pulumi_file(loaded_.inputs.emplace_back(*file), self);
     }
     if (!plugin) {
       return folder_.empty() ? plugin.error()

@@ -11,6 +11,7 @@
 #include "schema/pulumi_json.hpp"
 #include "schema/tofu.hpp"
 #include "stack/tofu_binary.hpp"
+#include "tofu/find.hpp"
 
 namespace costack::pulumi {
 namespace {
@@ -54,8 +55,9 @@ void generate_package(const proto::GeneratePackageRequest& request) {
   SharedPackage package = schema::load_pulumi_json(request.schema(), others).value();
   // Pulumi's format loses some of an OpenTofu provider's schema, and the SDK must not depend on the way in.
   if (const Package plugin = package->plugin; plugin.name == stack::tofu_base_plugin && plugin.parameterization) {
-    package =
-        schema::load_tofu_provider({plugin, stack::find_tofu_binary(*plugin.parameterization, "").value()}).value();
+    // The schema chose this path, so only what is named as a provider is started.
+    const std::filesystem::path binary = stack::find_tofu_binary(*plugin.parameterization, "").value();
+    package = schema::load_tofu_provider({plugin, tofu::release_of(binary, "").value().binary}).value();
   }
   const codegen::Sdk sdk(*package);
   codegen::write_sdk(request.directory(), sdk.name(), sdk.files(sdk.paths()).value());

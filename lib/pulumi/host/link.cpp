@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/project_file.hpp"
 #include "pulumi/host/build_folder.hpp"
 #include "pulumi/host/cmake_text.hpp"
 #include "pulumi/host/codemodel.hpp"
@@ -44,7 +45,7 @@ asio::awaitable<std::string> target_of(Job& job, Toolchain toolchain, Project pr
 std::string calls(std::string_view target, const std::vector<std::string>& paths, std::string_view line_end) {
   std::string text;
   for (const std::string& path : paths) {
-    text += fmt::format("costack_add_package({} {}){}", target, cmake_string("./" + path), line_end);
+    text += fmt::format("costack_add_package({} {}){}", target, cmake_string(path), line_end);
   }
   return text;
 }
@@ -63,7 +64,10 @@ std::string includes(const fs::path& sdk) {
 
 asio::awaitable<std::string> link_packages(Job& job, Toolchain toolchain, proto::LinkRequest request) {
   const fs::path root = request.info().root_directory();
-  const fs::path file = root / "CMakeLists.txt";
+  // In this request Pulumi does not heed the project's `main`.
+  const fs::path sources = cli::read_program_folder(root);
+  request.mutable_info()->set_program_directory(sources);
+  const fs::path file = sources / "CMakeLists.txt";
   std::ostringstream read;
   read << std::ifstream(file, std::ios::binary).rdbuf();
   const std::string script = std::move(read).str();
@@ -73,8 +77,8 @@ asio::awaitable<std::string> link_packages(Job& job, Toolchain toolchain, proto:
   for (const proto::LinkRequest::LinkDependency& package : request.packages()) {
     check_cmake_path(package.path()).value();
     advice += includes(root / package.path());
-    if (!mentions(script, package.path())) {
-      missing.push_back(package.path());
+    if (const std::string path = (root / package.path()).lexically_relative(sources); !mentions(script, path)) {
+      missing.push_back(path.starts_with("../") ? path : "./" + path);
     }
   }
   if (missing.empty()) {
