@@ -89,7 +89,8 @@ std::string package_lines(const std::vector<std::string>& packages) {
   std::string lines = packages.empty() ? "# costack_add_package(app hashicorp/random VERSION 3.9.0)\n" : "";
   for (const std::string& package : packages) {
     // The build would look for a relative path in the project's folder.
-    const std::string source = fs::is_regular_file(package) ? fs::absolute(package).string() : package;
+    const bool is_path = fs::is_regular_file(package) || fs::is_directory(fs::path(package) / "costack/pkg");
+    const std::string source = is_path ? fs::absolute(package).string() : package;
     pulumi::check_cmake_path(source).value();
     lines += fmt::format("costack_add_package(app {})\n", cmake_string(source));
   }
