@@ -27,6 +27,7 @@ def parse_arguments() -> argparse.Namespace:
         command.add_argument("--case", action="extend", nargs="+", choices=list(suite.CASES))
         if suite is engine:
             command.add_argument("--size", action="extend", nargs="+", type=int, help="for every case but aws")
+            command.add_argument("--limit", type=int, default=engine.Engine.time_limit, help="seconds for an operation")
     return parser.parse_args()
 
 
@@ -39,6 +40,7 @@ def main() -> None:
 
     path = Path(f"build/bench/{arguments.suite}.json")
     if suite is engine:
+        engine.Engine.time_limit = arguments.limit
         filtered = bool(arguments.impl or arguments.case or arguments.size)
         return engine.run_suite(path, impls, arguments.case or list(engine.CASES), arguments.size, keep=filtered)
 

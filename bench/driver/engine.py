@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from engines import TIME_LIMIT, Costack, Engine, Pulumi, Tofu
+from engines import Costack, Engine, Pulumi, Tofu
 from process import Run
 from report import SUBJECT, Figure, Row, load, print_table, save
 from session import Failure, Stopped
@@ -44,7 +44,7 @@ def times_below(results: Results, name: str, size: int, impl: str) -> dict[int, 
 def reason_to_skip(results: Results, name: str, size: int, impl: str) -> tuple[int, str] | None:
     """The smaller size that shows a peer's operation to be hopeless, and how."""
     for smaller, seconds in sorted(times_below(results, name, size, impl).items(), reverse=True):
-        if impl != SUBJECT and (seconds >= TIME_LIMIT or (10 * smaller <= size and seconds > SLOW_SECONDS)):
+        if impl != SUBJECT and (seconds >= Engine.time_limit or (10 * smaller <= size and seconds > SLOW_SECONDS)):
             return smaller, f"as {smaller:,} took {seconds:.0f} s"
     return None
 

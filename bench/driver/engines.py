@@ -15,7 +15,6 @@ from process import Run
 from session import run_engine, session
 from workloads import Recorded, Workload
 
-TIME_LIMIT = 300
 ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()]
 PASSED_ON = (
     "PATH",
@@ -32,6 +31,7 @@ def link(place: Path, target: str) -> None:
 
 
 class Engine(ABC):
+    time_limit = 300  # Seconds.
     program: list[str]
     commands: dict[str, list[str]]  # For preview, up and destroy.
     planned_pattern: str  # Finds how many creates a preview shows.
@@ -48,7 +48,7 @@ class Engine(ABC):
         self.environment |= {"BENCH_PROVIDER": f"{BINARIES}/{name}", "BENCH_PROVIDER_VERSION": workload.version}
 
     def run(self, *arguments: str) -> Run:
-        return run_engine([*self.program, *arguments], self.folder, self.environment, TIME_LIMIT)
+        return run_engine([*self.program, *arguments], self.folder, self.environment, self.time_limit)
 
     def planned(self, preview: Run) -> int:
         found = re.findall(self.planned_pattern, preview.output)

@@ -99,6 +99,9 @@ class Operation {
 
   Status run() {
     const Workspace& workspace = session_.workspace;
+    if (given_->output_file == "-") {
+      throw Stop{Status::usage, "--out takes a file, since standard output shows the preview"};
+    }
     const bool existed = workspace.exists();
     if (given_->verb != Verb::preview && given_->verb != Verb::up && given_->verb != Verb::import) {
       workspace.require_stack();
@@ -119,7 +122,9 @@ class Operation {
       throw Error::disclosed(Errc::unclean, "the program stopped its executor before it had finished");
     }
 
-    if (!existed && failure_ && engine::remove_stack(workspace.location())) {
+    // Another command may have made the stack meanwhile.
+    if (!existed && failure_ && given_->verb != Verb::preview &&
+        engine::remove_stack(workspace.location(), engine::Removal::if_unused)) {
       say(Severity::info, "The new stack was not kept.");
     }
     const Status status = conclude();

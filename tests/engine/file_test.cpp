@@ -169,6 +169,9 @@ TEST_CASE_METHOD(Site, "stacks are named, listed and removed") {
   open("dev.db");
   CHECK(names() == Strings{"dev", "dev.db"});
   CHECK_THAT(complaint(remove_stack(stack())), Contains("resources: 1"));
+  done(open("set")->write({.config = {{"app:size", Value("1")}}}));
+  CHECK_THAT(complaint(remove_stack(stack("set"), Removal::if_unused)), Contains("configuration"));
+  remove_stack(stack("set")).value();
   remove_stack(stack("dev.db")).value();
   CHECK(names() == Strings{"dev"});
   remove_stack(stack(), Removal::forget_resources).value();

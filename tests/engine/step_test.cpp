@@ -117,6 +117,12 @@ TEST_CASE_METHOD(CloudStack, "what is retained, only read, or deleted with anoth
   CHECK(recorded().empty());
 }
 
+TEST_CASE_METHOD(CloudStack, "what has outlived the object that it was to be deleted with is deleted itself") {
+  deploy([](Context& ctx) { thing(ctx, "inside", {}, {.deleted_with = thing(ctx, "box")}); });
+  cloud.objects.erase("box-1");
+  CHECK(deploy(nothing) == Lines{"delete inside"});
+}
+
 TEST_CASE_METHOD(CloudStack, "options ignore a change, or make it a replacement") {
   deploy(single("a", {{"tags", Map{{"x", 1}, {"y", 1}}}}, {.replacement_trigger = 1}));
   const Map changed{{"tags", Map{{"x", 2}, {"y", 1}}}};

@@ -42,8 +42,12 @@ Result<StackSummary> summarize_stack(const StackLocation& location) {
 Result<void> remove_stack(const StackLocation& location, Removal removal) {
   return attempt_on(location, "remove", [&] {
     const FileLock lock(location.lock_file(), "removal");
-    if (removal == Removal::if_empty) {
-      const StackSummary summary = Database(location, Connection::Access::read).summarize();
+    if (removal != Removal::forget_resources) {
+      Database database(location, Connection::Access::read);
+      if (removal == Removal::if_unused && !database.load({.unchecked = true}).config.empty()) {
+        throw Error::disclosed(std::make_error_code(std::errc::directory_not_empty), "it has a configuration");
+      }
+      const StackSummary summary = database.summarize();
       if (summary.resources != 0 || summary.in_flight != 0) {
         throw Error::disclosed(
             std::make_error_code(std::errc::directory_not_empty),

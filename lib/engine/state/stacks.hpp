@@ -44,6 +44,7 @@ struct LoadOptions {
 [[nodiscard]] Result<StackSummary> summarize_stack(const StackLocation& location);
 
 enum class Removal : std::uint8_t {
+  if_unused,  ///< It has no configuration either.
   if_empty,
   forget_resources,  ///< Also if it has resources or operations in flight, or cannot be read.
 };

@@ -58,7 +58,8 @@ class Exemptions {
     for (const Row* container : ledger_->named(record.deleted_with)) {
       // What an earlier run replaced no longer contains what is live.
       const bool contains = !container->record.pending_delete || container->retired || record.pending_delete;
-      if (doomed_.contains(container->id) && contains && has_object(record)) {
+      // Nothing goes with an object that is gone already.
+      if (doomed_.contains(container->id) && contains && !container->record.pending_replacement && has_object(record)) {
         return "it is deleted with " + shown(record.deleted_with.name());
       }
     }

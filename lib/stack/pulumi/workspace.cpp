@@ -237,7 +237,7 @@ asio::awaitable<std::optional<Error>> Workspace::run(Command command) {
     errors.erase(0, errors.size() - std::min(errors.size(), kept_of_errors));
   };
   std::optional<Exit> exit;
-  deadline_ = never;
+  deadline_ = time_is_limited_ ? std::chrono::steady_clock::now() + grace : never;
   process_ = Process::spawn(ended_.get_executor(), std::move(command), [this, &exit](Exit how) {
                exit = how;
                ended_.cancel();
@@ -268,6 +268,7 @@ void Workspace::interrupt() const {
 }
 
 void Workspace::limit_time() {
+  time_is_limited_ = true;
   deadline_ = std::chrono::steady_clock::now() + grace;
   ended_.cancel();
 }

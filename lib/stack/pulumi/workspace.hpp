@@ -49,7 +49,7 @@ class Workspace {
 
   /// Sends Ctrl-C. At any other time than while Pulumi's engine runs, the signal is fatal.
   void interrupt() const;
-  /// Kills the command unless it ends soon.
+  /// Kills the command, and each later one, unless it ends soon.
   void limit_time();
 
  private:
@@ -74,6 +74,7 @@ class Workspace {
   boost::asio::steady_timer ended_;
   std::chrono::steady_clock::time_point deadline_;
   std::optional<Process> process_;
+  bool time_is_limited_ = false;
   bool may_have_plugins_ = false;
   boost::asio::thread_pool worker_{1};
 };
