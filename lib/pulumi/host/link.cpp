@@ -64,9 +64,7 @@ std::string includes(const fs::path& sdk) {
 
 asio::awaitable<std::string> link_packages(Job& job, Toolchain toolchain, proto::LinkRequest request) {
   const fs::path root = request.info().root_directory();
-  // In this request Pulumi does not heed the project's `main`.
   const fs::path sources = cli::read_program_folder(root);
-  request.mutable_info()->set_program_directory(sources);
   const fs::path file = sources / "CMakeLists.txt";
   std::ostringstream read;
   read << std::ifstream(file, std::ios::binary).rdbuf();

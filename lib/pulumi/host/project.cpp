@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/project_file.hpp"
 #include "pulumi/host/cmake_text.hpp"
 #include "pulumi/proto/language.pb.h"
 #include "pulumi/wire_value.hpp"
@@ -17,6 +18,10 @@ Result<Project> read_project(const proto::ProgramInfo& info) {
   Project project{.source_dir = info.program_directory(), .build_dir = root / "build"};
   if (!root.is_absolute() || !project.source_dir.is_absolute()) {
     return Error::disclosed(Errc::unsupported, "Pulumi did not say where the project is; upgrade the Pulumi CLI");
+  }
+  // The requests of `pulumi package add` do not heed the project's `main`.
+  if (project.source_dir == root) {
+    project.source_dir = cli::read_program_folder(root);
   }
 
   BOOST_OUTCOME_TRY(const Map options, decode_struct(info.options()));
