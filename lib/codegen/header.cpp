@@ -59,11 +59,11 @@ std::string Header::refer(const Layout& owner, const Unit& unit, const Name& nam
   if (&owner != &layout || &layout.units[unit.home] != home_) {
     include(unit.path);
   } else if (declared != Declared::elsewhere && defined_.insert(name.space + "::" + name.stem).second) {
-    forward_.emplace_back(
-        name.space,
-        declared == Declared::object
-            ? fmt::format("template <class Base>\nstruct {0}Fields;\nusing {0} = sdk::Object<{0}Fields>;\n", name.stem)
-            : fmt::format("{} {};\n", declared == Declared::resource ? "class" : "struct", name.stem));
+    constexpr std::array forms{"struct {0};\n", "class {0};\n",
+                               "template <class Base>\nstruct {0}Fields;\nusing {0} = sdk::Object<{0}Fields>;\n",
+                               "extern const sdk::Table {0};\n"};
+    forward_.emplace_back(name.space,
+                          fmt::format(fmt::runtime(forms.at(static_cast<std::size_t>(declared))), name.stem));
   }
   return spell(name);
 }
@@ -71,6 +71,12 @@ std::string Header::refer(const Layout& owner, const Unit& unit, const Name& nam
 std::string Header::package_function() {
   include(layout.package_path);
   return fmt::format("&pkg::{}::package", layout.name);
+}
+
+std::string Header::secrets(const Layout& owner, const Unit& unit, const Name& name) {
+  const Name table{name.space + "::secret_fields", name.stem};
+  static_cast<void>(refer(owner, unit, table, Declared::table));
+  return fmt::format("&pkg::{}::{}", table.space, table.stem);
 }
 
 std::string Header::companion(const Unit& unit, const std::string& stem) {

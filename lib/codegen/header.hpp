@@ -20,7 +20,7 @@ class Header {
   void begin(const std::string& space);
   void write(std::string_view text) { body_ += text; }
   /// A table goes at the end, where every struct is complete.
-  void write_table(std::string text) { tables_.emplace_back(space_, std::move(text)); }
+  void write_table(const std::string& space, std::string text) { tables_.emplace_back(space, std::move(text)); }
   /// Says that the present namespace has this type from here on.
   void defines(const std::string& stem) { defined_.insert(space_ + "::" + stem); }
   /// The attribute for a deprecated declaration and then `gap`, or nothing. The header's own uses give no warning.
@@ -34,6 +34,8 @@ class Header {
   /// What an `Arg` of this type takes.
   [[nodiscard]] std::string input_type(const schema::Type& type);
   [[nodiscard]] std::string output_type(const schema::Type& type);
+  /// The address of the table of secrets for what `name` names, which is in `unit`.
+  [[nodiscard]] std::string secrets(const Layout& owner, const Unit& unit, const Name& name);
   /// A type that a function's unit declares.
   [[nodiscard]] std::string companion(const Unit& unit, const std::string& stem);
 
@@ -44,7 +46,7 @@ class Header {
   const Layout& layout;
 
  private:
-  enum class Declared : std::uint8_t { structure, resource, object, elsewhere };
+  enum class Declared : std::uint8_t { structure, resource, object, table, elsewhere };
 
   [[nodiscard]] std::string refer(const Layout& owner, const Unit& unit, const Name& name, Declared declared);
   [[nodiscard]] std::string bare_type(const schema::Type& type, bool is_input);
@@ -68,12 +70,22 @@ bool write_arguments(Header& header, const Name& name, const schema::Properties&
 /// An object that a provider gives.
 void write_object(Header& header, const Name& name, const schema::Properties& properties, const Shape* shape);
 void write_enum(Header& header, const Name& name, const schema::Enum& enumeration);
-/// The type that a property is read as, and its `sdk::Key`.
-[[nodiscard]] std::pair<std::string, std::string> reading_of(Header& header, const schema::Property& property);
+/// The type that a property is read as, and its `sdk::Key`, which ends with `more`.
+[[nodiscard]] std::pair<std::string, std::string> reading_of(Header& header, const schema::Property& property,
+                                                             std::string_view more = {});
 /// An `sdk::Preset`.
 [[nodiscard]] std::string preset_of(const schema::Property& property);
 /// Whether a program must give it.
 [[nodiscard]] bool must_be_given(const schema::Property& property);
+
+// secrets.cpp
+
+/// Whether a value of this type can have a secret property inside it.
+[[nodiscard]] bool holds_secrets(const Layout& layout, const schema::Type& type);
+[[nodiscard]] bool has_secrets(const Layout& layout, const schema::Properties& properties);
+/// The table of where these properties, or a result of this type, have secrets. There must be some.
+void write_secrets(Header& header, const Name& name, const schema::Properties& properties);
+void write_secrets(Header& header, const Name& name, const schema::Type& type);
 
 // members.cpp
 

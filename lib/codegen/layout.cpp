@@ -37,6 +37,8 @@ class Surveyor {
     }
     unit_edges_.resize(layout.units.size());
     order_shapes();
+    spread(&schema::Property::replace_on_changes, &Shape::leads_to_replacement);
+    spread(&schema::Property::secret, &Shape::leads_to_secret);
     group_units();
   }
 
@@ -45,7 +47,6 @@ class Surveyor {
     std::size_t unit;
     std::size_t shape;
     bool is_input;
-    bool in_union = false;
   };
 
   std::size_t use(const schema::Object& object) {
@@ -107,7 +108,7 @@ class Surveyor {
       scan(*type.element, from, type.kind == Kind::input);
     }
     for (const schema::Type* member : type.members) {
-      scan(*member, {from.unit, from.shape, from.is_input, true}, true);
+      scan(*member, from, true);
     }
     for (const auto& [tag, token] : type.mapping) {
       if (const schema::Object* object = layout_.package.find_object(token); object != nullptr && !from.is_input) {
@@ -123,16 +124,19 @@ class Surveyor {
       const std::size_t index = use(*type.object);
       Shape& shape = layout_.shapes[index];
       shape.in_plain_slot |= from.is_input && !in_input;
-      shape.in_union |= from.in_union;
       link(from.unit, shape.unit);
       if (from.shape != none) {
         shape_edges_[from.shape].push_back(index);
+      }
+    } else if (type.object != nullptr && from.shape != none) {
+      if (const Shape* foreign = layout_.of(type.object->package).find(type.object)) {
+        layout_.shapes[from.shape].leads_to_replacement |= foreign->leads_to_replacement;
+        layout_.shapes[from.shape].leads_to_secret |= foreign->leads_to_secret;
       }
     }
   }
 
   void order_shapes() {
-    std::vector<std::size_t> replacing;
     const std::vector<std::size_t> order = post_order(member_edges_, post_order(shape_edges_));
     for (std::size_t place = 0; place < order.size(); ++place) {
       layout_.shapes[order[place]].order = place;
@@ -143,12 +147,20 @@ class Surveyor {
       for (const std::size_t member : member_edges_[index]) {
         shape.weight += layout_.holds_in_place(&shape, layout_.shapes[member]) ? layout_.shapes[member].weight : 0;
       }
-      if (std::ranges::any_of(shape.object->properties, &schema::Property::replace_on_changes)) {
-        replacing.push_back(index);
-      }
     }
-    for (const std::size_t index : post_order(reversed(shape_edges_), replacing)) {
-      layout_.shapes[index].leads_to_replacement = true;
+  }
+
+  /// Flags each shape that has such a property, at any depth.
+  void spread(bool schema::Property::* property, bool Shape::* flag) {
+    std::vector<std::size_t> sources;
+    for (std::size_t index = 0; const Shape& shape : layout_.shapes) {
+      if (shape.*flag || std::ranges::any_of(shape.object->properties, property)) {
+        sources.push_back(index);
+      }
+      ++index;
+    }
+    for (const std::size_t index : post_order(reversed(shape_edges_), sources)) {
+      layout_.shapes[index].*flag = true;
     }
   }
 
@@ -178,10 +190,10 @@ class Surveyor {
 }  // namespace
 
 Layout::Layout(const schema::Package& source) : package(source), name(namespace_scope().lower(source.name)) {
-  const Surveyor survey(*this);
   for (const auto& dependency : source.dependencies) {
     dependencies_.push_back(std::make_unique<const Layout>(*dependency));
   }
+  const Surveyor survey(*this);
 }
 
 const Layout& Layout::of(const schema::Package* other) const {

@@ -43,8 +43,9 @@ struct Shape {
   std::size_t order = 0;   ///< Above that of each struct that it holds in place.
   std::size_t weight = 0;  ///< Its members, with theirs.
   bool in_plain_slot = false;
-  bool in_union = false;
+
   bool leads_to_replacement = false;    ///< It, or something inside, has a property with `replace_on_changes`.
+  bool leads_to_secret = false;         ///< Or one that is secret.
   std::map<std::string, Array> tags{};  ///< The values of unions' discriminators that mean it.
 };
 

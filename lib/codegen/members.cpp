@@ -75,6 +75,24 @@ struct Call {
   Texts kind;
 };
 
+/// The type of a result that has no struct of its own, or null.
+const schema::Type* bare_result(const schema::Function& function) {
+  return function.kind == schema::Function::Kind::pure ? function.outputs.front().type : function.return_type;
+}
+
+bool result_has_secrets(const Layout& layout, const schema::Function& function) {
+  const schema::Type* bare = bare_result(function);
+  return bare != nullptr ? holds_secrets(layout, *bare) : has_secrets(layout, function.outputs);
+}
+
+/// The arguments of a call into the library: `first`, an `sdk::Kind` and the `rest`.
+Texts around(std::string_view first, Texts kind, std::initializer_list<const char*> rest) {
+  kind.front().insert(0, fmt::format("{}, {{", first));
+  kind.back() += '}';
+  kind.insert(kind.end(), rest.begin(), rest.end());
+  return kind;
+}
+
 Call call_of(Header& header, const Unit& unit) {
   const schema::Function& function = *unit.function;
   Call call{.result = "void", .arguments = header.companion(unit, unit.arguments), .parameter = {}, .kind = {}};
@@ -84,14 +102,17 @@ Call call_of(Header& header, const Unit& unit) {
   if (function.kind != schema::Function::Kind::method) {
     call.kind.push_back(".package = " + header.package_function());
   }
-  const bool is_pure = function.kind == schema::Function::Kind::pure && function.outputs.size() == 1;
-  if (const schema::Type* type = is_pure ? function.outputs.front().type : function.return_type) {
+  const bool is_pure = function.kind == schema::Function::Kind::pure;
+  if (const schema::Type* type = bare_result(function)) {
     call.result = header.output_type(*type);
     if (const Kind kind = schema::unwrapped(*type).kind; is_pure || (kind != Kind::object && kind != Kind::map)) {
       call.kind.emplace_back(".returns_only_entry = true");
     }
   } else if (!unit.result.empty()) {
     call.result = header.companion(unit, unit.result);
+  }
+  if (result_has_secrets(header.layout, function)) {
+    call.kind.push_back(".secrets = " + header.secrets(header.layout, unit, {unit.name.space, unit.arguments}));
   }
   return call;
 }
@@ -102,16 +123,19 @@ void write_method(Header& header, const std::string& name, const schema::Functio
                            comment(function.description, "  "), call.result, header.deprecation(function.deprecation),
                            name, hint(call.arguments)));
   header.write(fmt::format("      {}, {}) const {{\n", call.parameter, where_parameter));
-  header.write(listed("    return sdk::call<T>(*this, {", call.kind, "}, args, where);", "        ") + "  }\n");
+  header.write(listed("    return sdk::call<T>(", around("*this", call.kind, {"args, where"}), ");", "        ") +
+               "  }\n");
 }
 
-void write_accessor(Header& header, const std::string& name, schema::Property property) {
+void write_accessor(Header& header, const Unit& unit, const std::string& name, schema::Property property) {
   // Every object that exists has an id, though a schema may call it optional.
   if (property.name == "id" && !property.required()) {
     property.type = property.type->element;
     property.may_be_null = true;
   }
-  const auto [type, key] = reading_of(header, property);
+  const bool holds = holds_secrets(header.layout, *property.type);
+  const auto [type, key] =
+      reading_of(header, property, holds ? ", .secrets = " + header.secrets(header.layout, unit, unit.name) : "");
   header.write(fmt::format(
       "\n{}  template <class T = {}>\n  {}costack::Output<T> {}({}) const {{\n    return sdk::output<T>(*this, {}, "
       "where);\n  }}\n",
@@ -153,9 +177,10 @@ void write_read(Header& header, const Unit& unit) {
   parameters.emplace_back("const costack::ResourceOptions& options = sdk::no_options");
   parameters.emplace_back(where_parameter);
   header.write(listed(fmt::format("  [[nodiscard]] static {} read(", unit.name.stem), parameters, ") {", "      "));
-  header.write(listed(
-      fmt::format("    return {}(sdk::read(context, {{", unit.name.stem), kind_of(*unit.resource, header.layout, true),
-      fmt::format("}}, name, id, {}, options, where));", unit.state.stem.empty() ? "{}" : "state"), "        "));
+  header.write(listed(fmt::format("    return {}(sdk::read(\n        ", unit.name.stem),
+                      around("context", kind_of(*unit.resource, header.layout, true),
+                             {"name, id", unit.state.stem.empty() ? "{}" : "state", "options, where"}),
+                      "));", "        "));
   header.write("  }\n");
 }
 
@@ -204,9 +229,9 @@ void write_config(Header& header, const Unit& unit) {
   header.write(
       fmt::format("/// The stack's configuration for this package. Each member gives a `std::optional`, of an output "
                   "if it is secret.\n"
-                  "class Config : sdk::Settings {{\n public:\n"
-                  "  explicit Config(const costack::Context& context) : Settings(context, {}) {{}}\n",
-                  literal(header.layout.package.name)));
+                  "class {0} : sdk::Settings {{\n public:\n"
+                  "  explicit {0}(const costack::Context& context) : Settings(context, {1}) {{}}\n",
+                  unit.name.stem, literal(header.layout.package.name)));
   NameScope scope;
   for (const schema::Property& property : header.layout.package.config) {
     header.write(fmt::format(
@@ -224,6 +249,10 @@ void write_function(Header& header, const Unit& unit) {
   if (!unit.result.empty() && function.kind != schema::Function::Kind::pure) {
     write_object(header, {unit.name.space, unit.result}, function.outputs, nullptr);
   }
+  if (const Name name{unit.name.space, unit.arguments}; result_has_secrets(header.layout, function)) {
+    const schema::Type* bare = bare_result(function);
+    bare != nullptr ? write_secrets(header, name, *bare) : write_secrets(header, name, function.outputs);
+  }
   if (function.kind == schema::Function::Kind::method) {
     return;
   }
@@ -236,7 +265,9 @@ void write_function(Header& header, const Unit& unit) {
                       {"costack::Context& context", call.parameter,
                        "const costack::InvokeOptions& options = sdk::no_options", std::string(where_parameter)},
                       ") {", "    "));
-  header.write(listed("  return sdk::invoke<T>(context, {", call.kind, "}, args, options, where);", "      ") + "}\n");
+  header.write(
+      listed("  return sdk::invoke<T>(", around("context", call.kind, {"args, options, where"}), ");", "      ") +
+      "}\n");
 }
 
 void write_resource(Header& header, const Unit& unit) {
@@ -261,17 +292,23 @@ void write_resource(Header& header, const Unit& unit) {
                        fmt::format("const {}& args{}", unit.arguments, required ? "" : " = {}"),
                        "const costack::ResourceOptions& options = sdk::no_options", std::string(where_parameter)},
                       ")", "      "));
-  header.write(listed(fmt::format("      : {}(sdk::declare(context, {{", name), kind_of(resource, header.layout, false),
-                      "}, name, args, options, where)) {}", "            "));
+  header.write(listed(fmt::format("      : {}(sdk::declare(\n            ", name),
+                      around("context", kind_of(resource, header.layout, false), {"name, args, options, where"}),
+                      ")) {}", "            "));
   header.write(fmt::format(
       "  explicit {}(costack::Rehydrated existing) noexcept : costack::{}(std::move(existing)) {{}}\n", name, base));
   if (!resource.is_provider && !resource.is_component) {
     write_read(header, unit);
   }
+  if (std::ranges::any_of(resource.outputs, [&header](const schema::Property& property) {
+        return holds_secrets(header.layout, *property.type);
+      })) {
+    write_secrets(header, unit.name, resource.outputs);
+  }
   // A property hides the members that every resource has: `role.name()` must not give the name in the program.
   NameScope scope{"admits", "read", "type_prefix", "type_token"};
   for (const schema::Property& property : resource.outputs) {
-    write_accessor(header, scope.lower(property.name), property);
+    write_accessor(header, unit, scope.lower(property.name), property);
   }
   for (const schema::Method& method : resource.methods) {
     write_method(header, scope.lower(method.name), *method.function);

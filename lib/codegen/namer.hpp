@@ -12,7 +12,7 @@
 namespace costack::codegen {
 
 /// With the names that generated code must still find from inside it.
-inline NameScope namespace_scope() { return {"costack", "pkg", "sdk", "std", "types", "wire_values"}; }
+inline NameScope namespace_scope() { return {"costack", "pkg", "sdk", "secret_fields", "std", "types", "wire_values"}; }
 
 struct Module {
   std::string space;
@@ -26,10 +26,7 @@ class Namer {
     const Module& root = modules_[""] = {layout.name, "costack/pkg/" + layout.name + "/"};
     static_cast<void>(scope(root.space).exact("package"));
     layout.package_path = path(root.folder, "package");
-    add({.path = path(root.folder, "config"),
-         .name = {root.space, scope(root.space).upper("Config")},
-         .is_config = true},
-        &package_.config);
+
     // An extension is served by the provider of its base.
     if (!package_.plugin.extension) {
       add_resource(*package_.provider, root, "provider");
@@ -39,6 +36,10 @@ class Namer {
         add_resource(*resource, module_of(resource->token), own_name(resource->token));
       }
     }
+    add({.path = path(root.folder, "config"),
+         .name = {root.space, scope(root.space).upper("Config")},
+         .is_config = true},
+        &package_.config);
     for (const schema::Function* function : package_.functions) {
       if (function->kind == schema::Function::Kind::method ||
           (!function->is_overlay && function->kind != schema::Function::Kind::ephemeral)) {

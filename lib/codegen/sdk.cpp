@@ -16,6 +16,9 @@ constexpr std::size_t suggestions = 3;
 void write_shape(Header& header, const Shape& shape) {
   const schema::Properties& properties = shape.object->properties;
   if (!shape.object->is_input_shape()) {
+    if (shape.leads_to_secret) {
+      write_secrets(header, shape.name, properties);
+    }
     return write_object(header, shape.name, properties, &shape);
   }
   write_arguments(header, {shape.name.space, shape.name.stem + "Args"}, properties, &shape, false);

@@ -133,8 +133,9 @@ std::string preset_of(const schema::Property& property) {
     const schema::Type& type = schema::unwrapped(*property.type);
     const Kind kind = type.enumeration != nullptr ? type.enumeration->underlying : type.kind;
     parts.push_back(".environment = " + json_literal(Array(names.begin(), names.end())));
-    if (kind != Kind::boolean && kind != Kind::integer && kind != Kind::number) {
-      parts.emplace_back(".is_text = true");
+    if (kind == Kind::boolean || kind == Kind::integer || kind == Kind::number) {
+      parts.push_back(fmt::format(".type = sdk::Preset::Type::{}",
+                                  kind == Kind::boolean ? "boolean" : (kind == Kind::integer ? "integer" : "number")));
     }
   }
   return fmt::format("{{{}}}", fmt::join(parts, ", "));
@@ -162,11 +163,13 @@ bool write_arguments(Header& header, const Name& name, const schema::Properties&
   }
   header.write(plain ? "  static constexpr bool is_plain_ = true;\n" : "");
   header.write("  static const sdk::Table table_;\n};\n");
-  header.write_table(table.ends_with("{{\n") ? table.substr(0, table.size() - 2) + "};\n" : table + "}};\n");
+  header.write_table(name.space,
+                     table.ends_with("{{\n") ? table.substr(0, table.size() - 2) + "};\n" : table + "}};\n");
   return std::ranges::any_of(properties, must_be_given);
 }
 
-std::pair<std::string, std::string> reading_of(Header& header, const schema::Property& property) {
+std::pair<std::string, std::string> reading_of(Header& header, const schema::Property& property,
+                                               std::string_view more) {
   const schema::Type* single = single_element(property);
   std::string type = header.output_type(single != nullptr ? *single : *property.type);
   if (single != nullptr && (property.min_items == 0 || !property.required())) {
@@ -175,15 +178,14 @@ std::pair<std::string, std::string> reading_of(Header& header, const schema::Pro
   const std::string flags =
       fmt::format("{}{}{}", single != nullptr ? ", .single = true" : "",
                   property.may_be_null ? ", .may_be_null = true" : "", property.secret ? ", .secret = true" : "");
-  return {type, fmt::format("{{.name = {}{}}}", literal(property.name), flags)};
+  return {type, fmt::format("{{.name = {}{}{}}}", literal(property.name), flags, more)};
 }
 
 void write_object(Header& header, const Name& name, const schema::Properties& properties, const Shape* shape) {
   header.begin(name.space);
   header.write(fmt::format("template <class Base>\nstruct {}Fields : Base {{\n", name.stem));
-  if (shape != nullptr && (shape->in_union || std::ranges::any_of(properties, [](const schema::Property& property) {
-                             return !property.constant.is_null();
-                           }))) {
+  // Any package may put a named type in a union.
+  if (shape != nullptr && header.layout.package.origin == schema::Package::Origin::pulumi) {
     header.write(fmt::format("  static constexpr std::string_view marks_ = {};\n", marks_of(*shape)));
   }
   // An output has these members already.

@@ -87,13 +87,14 @@ LifecycleOptions lifecycle_of(Registration& job, const Edges& edges) {
 
 std::optional<std::string> id_to_read(const Registration& job, const Value& given, const Edges& edges) {
   const Value id = lower(given, Form::plain, edges, false);
-  if (id.contains_secrets() || (id.is_string() && id.as_string().empty())) {
+  if (id.contains_secrets() || (id.is_string() ? id.as_string().empty() : !id.is_unknown())) {
     throw Error::disclosed(
         Errc::invalid_argument,
         fmt::format("cannot read {}: {}", job.resource->label(),
-                    id.is_string() ? "the id is empty"
-                                   : "the id is secret, and ids are stored as plain text. If that is meant, pass it "
-                                     "through unsecret first"),
+                    !id.contains_secrets()
+                        ? "the id is empty"
+                        : "the id is secret, and ids are stored as plain text. If that is meant, pass it "
+                          "through unsecret first"),
         job.where);
   }
   return id.is_string() ? std::optional(std::string(id.as_string())) : std::nullopt;

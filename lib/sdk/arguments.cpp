@@ -1,4 +1,4 @@
-// From structs of arguments to what a provider takes.
+// What reads the tables: from structs of arguments to what a provider takes, and where its answers have secrets.
 
 #include <cstdlib>
 
@@ -7,6 +7,8 @@
 
 #include <costack/sdk.hpp>
 #include <costack/value/json.hpp>
+
+#include "sdk/place.hpp"
 
 namespace costack::sdk::detail {
 namespace {
@@ -26,19 +28,58 @@ Value change_inside(const Value& value, const Change& change) {
   return change(value);
 }
 
-Map shape_object(const Table& table, const Map& given);
+using ObjectChange = Map (*)(const Table& table, const Map& object);
 
-Value shape_objects(const Table& table, int maps, const Value& value) {
-  return change_inside(value, [&table, maps](const Value& plain) -> Value {
+/// Changes the objects that lie inside `maps` maps, and any number of lists.
+Value change_objects(ObjectChange change, const Table& table, int maps, const Value& value) {
+  return change_inside(value, [change, &table, maps](const Value& plain) -> Value {
     if (plain.is_object() && maps == 0) {
-      return shape_object(table, plain.as_object());
+      return change(table, plain.as_object());
     }
     if (!plain.is_object() && !plain.is_array()) {
       return plain;
     }
-    return map_children(plain,
-                        [&](const Value& part) { return shape_objects(table, maps - int{plain.is_object()}, part); });
+    return map_children(
+        plain, [&](const Value& part) { return change_objects(change, table, maps - int{plain.is_object()}, part); });
   });
+}
+
+Map conceal_object(const Table& table, const Map& object);
+
+Value conceal_field(const Field& field, const Value& value) {
+  return field.secret ? Value::secret(value) : change_objects(conceal_object, *field.table, field.maps, value);
+}
+
+Map conceal_object(const Table& table, const Map& object) {
+  Map concealed = object;
+  for (const Field& field : table.fields) {
+    if (const Value* value = concealed.find(field.name); value != nullptr && !value->is_null()) {
+      concealed.set(std::string(field.name), conceal_field(field, *value));
+    }
+  }
+  return concealed;
+}
+
+// Booleans are spelt as Pulumi's SDKs take them.
+Result<Value> parse_variable(const std::string& name, const std::string& text, Preset::Type type) {
+  const std::string word = boost::to_lower_copy(text);
+  const Result<Number> number = Number::parse(text);
+  if (type == Preset::Type::text) {
+    return Value(text);
+  }
+  if (type == Preset::Type::boolean) {
+    const bool yes = word == "true" || word == "t" || word == "1";
+    if (yes || word == "false" || word == "f" || word == "0") {
+      return Value(yes);
+    }
+  } else if (number &&
+             (type == Preset::Type::number ? number.value().is_finite() : number.value().to_int64().has_value())) {
+    return Value(number.value());
+  }
+  const char* const wanted =
+      type == Preset::Type::boolean ? "true or false" : (type == Preset::Type::number ? "a number" : "an integer");
+  return Error::disclosed(Errc::invalid_argument,
+                          fmt::format("the environment variable {} must be {}", Value(name).to_string(), wanted));
 }
 
 // An object may come here again as part of a larger one, or from a provider, so a second pass changes nothing.
@@ -52,7 +93,7 @@ Map shape_object(const Table& table, const Map& given) {
       continue;
     }
     if (field.table != nullptr) {
-      value = shape_objects(*field.table, field.maps, value);
+      value = change_objects(shape_object, *field.table, field.maps, value);
     }
     if (field.single) {
       value = change_inside(value, [](const Value& one) { return one.is_object() ? Value(array_of(one)) : one; });
@@ -94,23 +135,27 @@ Value gather_members(const Table& table, const void* address) {
 Value value_of(const Preset& preset) {
   const Value names = preset.environment.empty() ? Value(Array()) : parse_json(preset.environment).value();
   for (const Value& name : names.as_array()) {
-    const char* text = std::getenv(std::string(name.as_string()).c_str());
-    if (text == nullptr || *text == '\0') {
-      continue;
+    const std::string variable(name.as_string());
+    if (const char* text = std::getenv(variable.c_str()); text != nullptr && *text != '\0') {
+      return parse_variable(variable, text, preset.type).value();
     }
-    const Result<Value> value = preset.is_text ? Value(text) : parse_json(boost::to_lower_copy(std::string(text)));
-    if (!value) {
-      throw Error::disclosed(
-          Errc::invalid_argument,
-          fmt::format("the environment variable {} must be a number, true or false", name.to_string()));
-    }
-    return value.value();
   }
   return preset.value.empty() ? Value() : parse_json(preset.value).value();
 }
 
+Value conceal(const Table& secrets, const Value& value) {
+  if (!secrets.fields.begin()->is_whole) {
+    return change_objects(conceal_object, secrets, 0, value);
+  }
+  Value concealed = value;
+  for (const Field& field : secrets.fields) {
+    concealed = conceal_field(field, concealed);
+  }
+  return concealed;
+}
+
 Value Given::encode() const {
-  return table != nullptr ? shape_objects(*table, 0, gather_members(*table, address)) : Value();
+  return table != nullptr ? change_objects(shape_object, *table, 0, gather_members(*table, address)) : Value();
 }
 
 Slot::Slot() noexcept = default;

@@ -74,23 +74,29 @@ Found descend(const Value& container, const Step& step) {
   return arrive(std::move(found), step);
 }
 
-Found property_at(const ResourceState& resource, const Step& step) {
+Found property_at(const ResourceState& resource, const Step& step, const Table* secrets) {
   const auto& key = std::get<std::string>(step.segment);
   const bool is_missing = !resource.reply.outputs.contains(key);
-  if (is_missing && key == "id") {
+  if (is_missing && key == "id" && resource.kind == costack::detail::ResourceKind::custom) {
     return arrive({.value = resource.reply.id.empty() ? Value::computed() : Value(resource.reply.id)}, step);
   }
-  return arrive({.value = property_of(resource, key), .is_missing = is_missing}, step);
+  Value value = property_of(resource, key);
+  if (secrets != nullptr) {
+    const Value outputs = conceal(*secrets, Map{{key, value}});
+    value = outputs.as_object().at(key);
+  }
+  return arrive({.value = std::move(value), .is_missing = is_missing}, step);
 }
 
 Found find(const Location& place, const Node& source) {
   auto step = place.steps.begin();
   Found found;
   if (place.resource != nullptr) {
-    found = property_at(*place.resource, *step++);
+    found = property_at(*place.resource, *step++, place.secrets);
   } else {
     found.value = place.encode != nullptr ? place.encode(source) : costack::detail::State<Value>::value_of(source);
     found.value = place.only_entry ? pick_inside(found.value, only_entry) : found.value;
+    found.value = place.secrets != nullptr ? conceal(*place.secrets, found.value) : found.value;
   }
   for (; step != place.steps.end(); ++step) {
     found = descend(found.value, *step);
@@ -194,8 +200,10 @@ void Held::read_into(Reader& reader, const Key& key, Where where) const {
 
 Place place_of(const Resource& resource, const Key& key, Where where) {
   Node& source = outputs_of(resource.state(), where);
-  return std::make_shared<const Location>(
-      Location{.source = costack::detail::NodeRef(source), .resource = resource.state(), .steps = {step_to(key)}});
+  return std::make_shared<const Location>(Location{.source = costack::detail::NodeRef(source),
+                                                   .resource = resource.state(),
+                                                   .secrets = key.secrets,
+                                                   .steps = {step_to(key)}});
 }
 
 Place place_of(const Value& output, const Key& key) { return extend(output, step_to(key)); }

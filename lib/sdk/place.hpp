@@ -26,7 +26,11 @@ struct Location {
   Value (*encode)(const Node& settled) = nullptr;
   std::string token{};  // Of the function that gave it.
   bool only_entry = false;
+  const Table* secrets = nullptr;
   std::vector<Step> steps{};
 };
+
+/// `value` with what the schema calls secret marked so, whether or not its provider marked it.
+[[nodiscard]] Value conceal(const Table& secrets, const Value& value);
 
 }  // namespace costack::sdk::detail

@@ -51,7 +51,8 @@ detail::Place result_of(const costack::detail::ResultPart& result, const Kind& k
       detail::Location{.source = costack::detail::NodeRef(costack::detail::Access::node(result.whole)),
                        .session = result.session,
                        .token = result.token,
-                       .only_entry = kind.returns_only_entry});
+                       .only_entry = kind.returns_only_entry,
+                       .secrets = kind.secrets});
 }
 
 }  // namespace

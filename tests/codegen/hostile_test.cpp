@@ -5,6 +5,7 @@
 #include <fstream>
 #include <random>
 #include <set>
+#include <sstream>
 
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
@@ -178,12 +179,38 @@ class Schemas {
   Texts functions_;
 };
 
+/// Statements that instantiate each struct of arguments and each accessor in a header, which parsing alone does not.
+std::string uses_of(const std::string& header) {
+  std::string uses;
+  std::string space;
+  std::string type;
+  std::istringstream lines(header);
+  for (std::string line; std::getline(lines, line);) {
+    const auto word_after = [&line](std::string_view start) {
+      return line.starts_with(start) ? line.substr(start.size(), line.find_first_of(" (", start.size()) - start.size())
+                                     : "";
+    };
+    if (const std::string name = word_after("namespace "); !name.empty()) {
+      space = name;
+    } else if (line.ends_with("Fields : Base {")) {
+      type = space + "::" + line.substr(7, line.size() - 22);
+    } else if (const std::string arguments = word_after("struct "); !arguments.empty() && line.ends_with('{')) {
+      uses += fmt::format("{{ const {}::{} unset = costack::sdk::unset; }}\n", space, arguments);
+    } else if (const std::string field = word_after("  auto "); !field.empty() && !type.empty()) {
+      uses += fmt::format("{0}().{1}(); costack::Output<{0}>().{1}();\n", type, field);
+    } else if (line.starts_with("class ")) {
+      type.clear();
+    }
+  }
+  return uses;
+}
+
 /// A translation unit of generated headers.
 class Compilation {
  public:
   explicit Compilation(const std::string& name) : folder_(fs::path(SCRATCH_DIR) / name) { fs::remove_all(folder_); }
 
-  void add(const std::string& schema) {
+  void add(const std::string& schema, bool instantiate = false) {
     const auto package = schema::load_pulumi_json(schema).value();
     const Sdk sdk(*package);
     const Sdk again(*package);
@@ -197,13 +224,16 @@ class Compilation {
       fs::create_directories((folder_ / path).parent_path());
       std::ofstream(folder_ / path) << text;
       source += fmt::format("#include <{}>\n", path);
+      uses += instantiate ? uses_of(text) : "";
     }
   }
 
   /// Runs the compiler on `source`, and gives whether that succeeded. The folder is the build's own.
   [[nodiscard]] bool compile(std::string_view flags) const {
     fs::create_directories(folder_);
-    std::ofstream(folder_ / "main.cpp") << source;
+    std::ofstream(folder_ / "main.cpp") << source << "#pragma GCC diagnostic ignored \"-Wdeprecated-declarations\"\n"
+                                        << "#pragma GCC diagnostic ignored \"-Wunused-result\"\nvoid use() {\n"
+                                        << uses << "}\n";
     const std::string command =
         fmt::format("cd '{}' && '{}' -std=gnu++20 -I. -I'{}' -Wall -Wextra -Wshadow -Werror {} main.cpp",
                     folder_.string(), COMPILER, INCLUDE_DIR, flags);
@@ -215,6 +245,7 @@ class Compilation {
   std::string source =
       "#include <cassert>\n#include <cinttypes>\n#include <csignal>\n#include <sys/param.h>\n"
       "#include <sys/sysmacros.h>\n#include <costack/costack.hpp>\n";
+  std::string uses;
 
  private:
   fs::path folder_;
@@ -224,8 +255,9 @@ TEST_CASE("no name or text breaks the generated code") {
   Compilation compilation("hostile");
   for (unsigned seed = 1; seed <= 25; ++seed) {
     INFO("seed " << seed);
-    compilation.add(Schemas(seed).json());
+    compilation.add(Schemas(seed).json(), seed <= 3);
   }
+  REQUIRE_THAT(compilation.uses, Catch::Contains("costack::Output<") && Catch::Contains("unset"));
   CHECK(compilation.compile("-fsyntax-only"));
 }
 

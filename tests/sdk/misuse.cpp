@@ -28,6 +28,10 @@ void program(Context& ctx, const Output<std::int64_t>& number, const Output<Gate
   const Tour bad(ctx, "bad", {.entrance = {.name = "a"}, .minutes = number});
 #elif defined(PLAIN_OBJECT)
   const Tour bad(ctx, "bad", {.entrance = gate});
+#elif defined(NO_VALUE)
+  const Pen bad(ctx, "bad", {.name = std::nullopt});
+#elif defined(BRACES)
+  const Pen bad(ctx, "bad", {.extra = {"one"}, .name = "a"});
 #elif defined(EMPTY)
   const Pen bad(ctx, "bad", {.name = "a", .size = {}});
 #elif defined(UNKNOWN)

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include <costack/pkg/shelter/hut.hpp>
+#include <costack/pkg/zoo/any_lock.hpp>
 #include <costack/pkg/zoo/config.hpp>
 #include <costack/pkg/zoo/count_animals.hpp>
 #include <costack/pkg/zoo/get_gate.hpp>
@@ -125,7 +126,7 @@ TEST_CASE("a default may come from the environment, and a bad one makes the run 
   ::setenv("ZOO_PEN_SIZE", canary, 1);
   const std::string errors = errors_of([](Context& ctx) { CHECK_THROWS(Pen(ctx, "pen", {.name = "a"})); });
   ::unsetenv("ZOO_PEN_SIZE");
-  CHECK_THAT(errors, Contains("\"ZOO_PEN_SIZE\" must be a number") && !Contains(canary));
+  CHECK_THAT(errors, Contains("\"ZOO_PEN_SIZE\" must be an integer") && !Contains(canary));
 }
 
 TEST_CASE("outputs are read as their types") {
@@ -140,11 +141,12 @@ TEST_CASE("outputs are read as their types") {
     CHECK(diet == zoo::Diet::meat);
     CHECK(family->children()->at(0).mate()->name() == "deep");
     CHECK(size == 7);
+    CHECK(std::get<pkg::shelter::Tent>((co_await pen.shelter()).value()).poles() == 2);
     ctx.output("size", pen.size());
   };
   const MockRun run = clean_run(program, giving(json(R"({
     "animal": {"kind": "cat", "legs": 4}, "diet": "raw meat", "family": {"children": [{"mate": {"name": "deep"}}]},
-    "gate": {"name": "front", "widthCm": 90.5, "new": true}, "size": 7})")));
+    "gate": {"name": "front", "widthCm": 90.5, "new": true}, "shelter": {"poles": 2}, "size": 7})")));
   CHECK(run.outputs.at("size") == 7);
 }
 
@@ -172,6 +174,28 @@ TEST_CASE("a field of an output has only its own marks") {
                            {"team", "cats"},
                            {"whole", Value::secret(Value::computed())}});
   CHECK(edges(run, "next", "name") == Names{"pen"});
+}
+
+TEST_CASE("what the schema calls secret is secret at any depth, though the provider does not mark it") {
+  const Map lock{{"pin", canary}};
+  const Map gate{{"lock", lock}, {"name", "front"}};
+  Mocks mocks = giving({{"gate", gate}, {"gates", array_of(gate)}});
+  mocks.on_invoke = [&](const InvokeRequest& request) {
+    return request.token == "zoo:index:anyLock" ? lock : Map{{"gate", gate}};
+  };
+  const auto program = [](Context& ctx) {
+    const Pen pen(ctx, "pen", {.name = "a"});
+    ctx.output("name", pen.gate().name());
+    ctx.output("hidden", Array{pen.gate(), pen.gates(), pen.gates().at(0).lock(), zoo::any_lock(ctx),
+                               zoo::get_gate(ctx, {.name = "front"})});
+  };
+  const MockRun run = clean_run(program, mocks);
+  CHECK(run.outputs.at("name") == "front");
+  CHECK(std::ranges::count_if(run.outputs.at("hidden").as_array(), &Value::is_secret) == 5);
+}
+
+TEST_CASE("a read with no id is refused") {
+  CHECK_THAT(errors_of([](Context& ctx) { static_cast<void>(Pen::read(ctx, "pen", sdk::unset)); }), Contains("empty"));
 }
 
 TEST_CASE("a field of any other output has that output's marks") {
@@ -281,6 +305,11 @@ TEST_CASE("the configuration has types, defaults and secrets") {
     const zoo::Config config(ctx);
     CHECK(config.city() == "Oslo");
     CHECK(config.gates() == 4);
+    ::setenv("ZOO_OPEN", "1", 1);
+    CHECK(config.open() == true);
+    ::setenv("ZOO_OPEN", "2", 1);
+    CHECK_THROWS_WITH(config.open(), Contains("must be true or false"));
+    ::unsetenv("ZOO_OPEN");
     ctx.output("token", config.token());
   };
   CHECK(clean_run(program, mocks).outputs.at("token") == Value::secret(canary));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <initializer_list>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -39,7 +40,14 @@ struct Entry {
   Element value;
 };
 
-struct NoElement {};
+/// Braces around one value must not pass for that value.
+struct NoElement {
+  template <class From>
+  NoElement(From /*from*/) {
+    static_assert(sizeof(From) == 0,
+                  "costack: this argument takes no braced list. If it takes any value, write Array{...} or Map{...}");
+  }
+};
 
 /// The member that holds a `T`: a struct of arguments is its own, since designated initialisers need an aggregate.
 /// The struct may not be complete yet.
@@ -175,6 +183,7 @@ class Required : public detail::Slot {
                   "costack: a required argument is missing. If you wrote {} for an empty list or map, name its type");
   }
   Required(detail::Absent<true> /*unset*/) : Required() {}
+  Required(std::nullopt_t /*unset*/) : Required() {}
   Required(detail::Absent<false> /*unset*/) noexcept {}
   Required(std::initializer_list<typename detail::Braced<T>::Item> items) : Slot(detail::gather(items)) {}
   template <class From>

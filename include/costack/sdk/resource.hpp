@@ -21,6 +21,7 @@ struct Kind {
   std::initializer_list<std::string_view> secret_outputs{};
   std::initializer_list<std::string_view> replace_on_changes{};
   bool returns_only_entry = false;  ///< A function whose reply has one entry, which is its result.
+  const Table* secrets = nullptr;   ///< In a function's result.
 };
 
 namespace detail {

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <map>
 #include <source_location>
@@ -32,24 +33,27 @@ struct Where : std::source_location {
   Where(std::source_location place = std::source_location::current()) noexcept : std::source_location(place) {}
 };
 
+struct Table;
+
 /// A property that comes out of a provider.
 struct Key {
   std::string_view name;
   bool single = false;       ///< On the wire, a list of at most one.
   bool may_be_null = false;  ///< Null reads as an empty value.
   bool secret = false;
+  const Table* secrets = nullptr;  ///< Of its resource, if it has any inside it.
 };
 
 /// What stands in for a property that is not set. The first two are JSON.
 struct Preset {
+  enum class Type : std::uint8_t { text, boolean, integer, number };
+
   std::string_view value{};
   std::string_view environment{};  ///< The names of variables, of which the first that is set wins.
-  bool is_text = false;            ///< A variable is taken as it is, and not as JSON.
+  Type type = Type::text;          ///< What a variable must hold.
 };
 
-struct Table;
-
-/// A property that goes into a provider.
+/// A property that goes into a provider; or one that comes out, and is or holds a secret.
 struct Field {
   std::string_view name;
   std::size_t offset = 0;        ///< Of its member, or zero if it has none.
@@ -60,9 +64,11 @@ struct Field {
   bool secret = false;
   bool read_only = false;  ///< Dropped from an object that a provider gave.
   Preset preset{};
+  bool is_whole = false;  ///< No property, but a function's result itself.
 };
 
-/// How to read a struct of arguments. One compiled walk serves them all, so none costs a template instantiation.
+/// How to read a struct of arguments, or where an object has secrets. One compiled walk serves all tables, so none
+/// costs a template instantiation.
 struct Table {
   std::initializer_list<Field> fields;
 };
