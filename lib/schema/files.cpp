@@ -33,24 +33,6 @@ Result<std::string> contents_of(const fs::path& file) {
   return text;
 }
 
-Loaded fetch_from(const std::vector<fs::path>& folders, const std::string& name, const std::string& version,
-                  const PackageLoader& self) {
-  const std::string exact = name + "-" + version + ".json";
-  const std::string any = name + ".json";
-  for (const std::string& file : {exact, any}) {
-    for (const fs::path& folder : folders) {
-      if (std::error_code absent; fs::exists(folder / file, absent)) {
-        return load_pulumi_file(folder / file, self);
-      }
-    }
-  }
-  std::string message = "there is no " + shown(exact) + " or " + shown(any);
-  for (const fs::path& folder : folders) {
-    message += (&folder == folders.data() ? " in " : " or ") + shown(folder.empty() ? "." : folder);
-  }
-  return Error::disclosed(Errc::not_found, message);
-}
-
 struct Memory {
   Loaded load(const std::string& name, const std::string& version) {
     // The error is what a package finds if it comes back to one that is still being read.
@@ -81,8 +63,13 @@ Loaded load_pulumi_file(const fs::path& file, const PackageLoader& loader) {
   return package;
 }
 
-PackageLoader folder_loader(std::vector<fs::path> folders) {
-  return remembering(std::bind_front(fetch_from, std::move(folders)));
+std::optional<fs::path> find_schema_file(const fs::path& folder, const std::string& name, const std::string& version) {
+  for (const fs::path& file : {folder / (name + "-" + version + ".json"), folder / (name + ".json")}) {
+    if (std::error_code absent; fs::is_regular_file(file, absent)) {
+      return file;
+    }
+  }
+  return std::nullopt;
 }
 
 PackageLoader remembering(PackageFetcher fetch) {

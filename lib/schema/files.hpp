@@ -2,7 +2,8 @@
 
 #include <filesystem>
 #include <memory>
-#include <vector>
+#include <optional>
+#include <string>
 
 #include "schema/pulumi_json.hpp"
 
@@ -12,7 +13,9 @@ namespace costack::schema {
 [[nodiscard]] Result<std::shared_ptr<const Package>> load_pulumi_file(const std::filesystem::path& file,
                                                                       const PackageLoader& loader = {});
 
-/// Finds packages as `NAME-VERSION.json` or `NAME.json` in these folders, and reads each once.
-[[nodiscard]] PackageLoader folder_loader(std::vector<std::filesystem::path> folders);
+/// A package's schema in a folder: `NAME-VERSION.json`, or else `NAME.json`.
+[[nodiscard]] std::optional<std::filesystem::path> find_schema_file(const std::filesystem::path& folder,
+                                                                    const std::string& name,
+                                                                    const std::string& version);
 
 }  // namespace costack::schema

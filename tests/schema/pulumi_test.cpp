@@ -8,6 +8,13 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
+PackageLoader folder_loader(const fs::path& folder) {
+  return remembering([folder](const std::string& name, const std::string& version, const PackageLoader& self) {
+    const std::optional<fs::path> file = find_schema_file(folder, name, version);
+    return file ? load_pulumi_file(*file, self) : Error("no file");
+  });
+}
+
 void check_round_trip(const Package& package, const PackageLoader& loader = {}) {
   check_invariants(package);
   const Loaded again = load_pulumi_json(to_pulumi_json(package).value(), loader).value();
@@ -130,23 +137,23 @@ TEST_CASE("a parameterized package names its base plugin") {
 
 TEST_CASE_METHOD(Folder, "other packages are loaded once, kept alive, and may not form a circle") {
   const std::string uses_q = object_with(R"({"$ref": "/q/v2.0.0/schema.json#/types/q:m:U"})");
-  CHECK_THAT(refusal(load_pulumi_json(schema_with(uses_q), folder_loader({path}))),
-             StartsWith("#/types/p:m:T/properties/x/$ref: cannot load the package q 2.0.0: there is no q-2.0.0.json"));
+  CHECK_THAT(refusal(load_pulumi_json(schema_with(uses_q), folder_loader(path))),
+             StartsWith("#/types/p:m:T/properties/x/$ref: cannot load the package q 2.0.0: no file"));
 
   write("q.json", R"({"name": "other"})");
-  CHECK_THAT(refusal(load_pulumi_json(schema_with(uses_q), folder_loader({path}))), Contains("that of other"));
+  CHECK_THAT(refusal(load_pulumi_json(schema_with(uses_q), folder_loader(path))), Contains("that of other"));
 
   write("q-2.0.0.json", R"({"name": "q", "version": "2.0.0", "types": {"q:m:U": {"type": "object"}}})");
-  const Loaded alone = load(uses_q, folder_loader({path}));
+  const Loaded alone = load(uses_q, folder_loader(path));
   const Object& input = *alone->objects.at(0)->input_shape;
   CHECK(unwrapped(*at(input.properties, "x").type).object == alone->dependencies.at(0)->objects.at(0)->input_shape);
-  const PackageLoader loader = folder_loader({path});
+  const PackageLoader loader = folder_loader(path);
   CHECK(load(uses_q, loader)->dependencies == load(uses_q, loader)->dependencies);
   check_round_trip(*alone, loader);
 
   write("q-2.0.0.json",
         R"({"name": "q", "config": {"variables": {"v": {"$ref": "/p/v1.0.0/schema.json#/provider"}}}})");
-  CHECK_THAT(refusal(load_pulumi_file(write("p.json", schema_with(uses_q)), folder_loader({path}))),
+  CHECK_THAT(refusal(load_pulumi_file(write("p.json", schema_with(uses_q)), folder_loader(path))),
              Contains("in a circle"));
 }
 
@@ -280,7 +287,7 @@ std::vector<fs::path> conformance_files() {
 }
 
 TEST_CASE("Pulumi's conformance schemas load, and survive writing") {
-  const PackageLoader loader = folder_loader({COSTACK_PEERS_DIR "/schemas"});
+  const PackageLoader loader = folder_loader(COSTACK_PEERS_DIR "/schemas");
   for (const fs::path& file : conformance_files()) {
     INFO(file);
     check_round_trip(*load_pulumi_file(file, loader).value(), loader);
@@ -300,7 +307,7 @@ Value damaged(const Value& value, std::mt19937& random) {
 }
 
 TEST_CASE("a damaged schema is sound or is refused with a place") {
-  const PackageLoader loader = folder_loader({COSTACK_PEERS_DIR "/schemas"});
+  const PackageLoader loader = folder_loader(COSTACK_PEERS_DIR "/schemas");
   std::mt19937 random(5);
   for (const fs::path& file : conformance_files()) {
     const Value document = parse_json(to_pulumi_json(*load_pulumi_file(file, loader).value()).value()).value();
