@@ -61,6 +61,7 @@ Result<Launch> find_launch(const engine::ProviderSpec& spec, const StackOptions&
   } else {
     launch.kind = Launch::Kind::pulumi;
     launch.parameterization = source.parameterization;
+    launch.version = source.parameterization ? source.parameterization->version : source.version;
     BOOST_OUTCOME_TRY(launch.binary, find_pulumi_plugin(spec, options.plugin_dirs));
   }
   return launch;
@@ -74,6 +75,7 @@ Output<std::shared_ptr<Provider>> start_process(const boost::asio::any_io_execut
   }
   return pulumi::launch_plugin(executor, {.program = launch.binary,
                                           .parameterization = launch.parameterization,
+                                          .version = launch.version,
                                           .environment = launch.environment,
                                           .directory = launch.directory,
                                           .on_log = std::move(log)});

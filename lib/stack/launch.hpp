@@ -20,6 +20,7 @@ struct Launch {
   Kind kind = Kind::tofu;
   std::filesystem::path binary{};
   std::optional<Parameterization> parameterization{};  ///< Of a Pulumi plugin.
+  std::string version{};                               ///< Of a Pulumi plugin's package.
   std::map<std::string, std::optional<std::string>> environment{};
   std::filesystem::path directory{};
 

@@ -74,7 +74,7 @@ ObjectState as_pulumi_holds(ObjectState state) {
 class PluginClient final : public Provider {
  public:
   PluginClient(const boost::asio::any_io_executor& executor, const PluginOptions& options)
-      : package_(package_of(options)), process_(executor, options) {}
+      : package_(package_of(options)), version_(options.version), process_(executor, options) {}
 
   Output<void> start(std::optional<Parameterization> parameterization) {
     proto::ProviderHandshakeRequest hello;
@@ -118,7 +118,12 @@ class PluginClient final : public Provider {
 
   Output<CheckReply> check_config(CheckRequest request) override {
     request.type = provider_type(package_);
-    return check_with(std::move(request), true);
+    request.inputs = with_version(std::move(request.inputs));
+    CheckReply reply = co_await check_with(std::move(request), true);
+    if (!version_.empty()) {
+      reply.inputs.erase("version");
+    }
+    co_return reply;
   }
 
   Output<DiffReply> diff_config(DiffRequest request) override {
@@ -134,6 +139,7 @@ class PluginClient final : public Provider {
     if (known.config.contains_unknowns()) {
       co_return Warnings{};
     }
+    request.config = with_version(std::move(request.config));
     const Reply reply = co_await ask(rpcs::configure, to_wire(request, package_, known.abilities), {request.config});
     const auto said = reply.as<proto::ConfigureResponse>();
     if (!known.shook_hands) {
@@ -259,6 +265,13 @@ class PluginClient final : public Provider {
   [[nodiscard]] Abilities abilities() const { return facts().abilities; }
   [[nodiscard]] bool is_waiting() const { return facts().config.contains_unknowns(); }
 
+  [[nodiscard]] Map with_version(Map config) const {
+    if (!version_.empty()) {
+      config.set("version", version_);
+    }
+    return config;
+  }
+
   void require_configured() const {
     if (is_waiting()) {
       throw Error::disclosed(Errc::misuse, "the provider's configuration is not known yet");
@@ -367,6 +380,7 @@ class PluginClient final : public Provider {
   }
 
   const std::string package_;
+  const std::string version_;
   PluginProcess process_;
   mutable std::mutex mutex_;
   Facts facts_;

@@ -17,6 +17,7 @@ namespace costack::pulumi {
 struct PluginOptions {
   std::filesystem::path program{};  ///< As `find_plugin` gives it.
   std::optional<Parameterization> parameterization{};
+  std::string version{};  ///< The package's, if known. A plugin expects it among its configuration.
   /// Changes to this process's environment. An empty optional removes the variable.
   std::map<std::string, std::optional<std::string>> environment{};
   std::filesystem::path directory{};  ///< Empty means the current one.
