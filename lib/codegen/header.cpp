@@ -113,6 +113,7 @@ std::string Header::bare_type(const schema::Type& type, bool is_input) {
       return "sdk::List<costack::Value>";
     case Kind::one_of: {
       std::vector<std::string> alternatives;
+      alternatives.reserve(type.members.size());
       for (const schema::Type* member : type.members) {
         alternatives.push_back(bare_type(schema::unwrapped(*member), is_input));
       }

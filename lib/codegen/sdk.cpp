@@ -82,6 +82,7 @@ struct Sdk::State {
 
   [[nodiscard]] Error not_found(std::string_view path) const {
     std::vector<std::pair<std::size_t, std::string_view>> ranked;
+    ranked.reserve(units.size());
     for (const auto& [known, unit] : units) {
       ranked.emplace_back(distance(path.substr(0, line_width), known), known);
     }

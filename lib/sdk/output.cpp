@@ -107,6 +107,7 @@ Found find(const Location& place, const Node& source) {
 // A program's key may be a secret, or name something inside one.
 std::string path_of(const Location& place) {
   std::vector<PropertyPath::Segment> segments;
+  segments.reserve(place.steps.size());
   for (const Step& step : place.steps) {
     segments.push_back(step.is_field || step.segment.index() != 0 ? step.segment : "*");
   }

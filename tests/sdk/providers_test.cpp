@@ -36,7 +36,7 @@ struct Site : Scratch {
     }
     for (const Package& package : {aws::package(), pkg::local::package(), pkg::random::package()}) {
       const auto& [name, version, value] = *package.parameterization;
-      fs::create_symlink(peer(name), folder / "plugins" / ("terraform-provider-" + name + "_v" + version));
+      fs::create_symlink(peer(name), folder / "plugins" / fmt::format("terraform-provider-{}_v{}", name, version));
     }
   }
 

@@ -101,7 +101,7 @@ template <class T>
 class Held {
  public:
   /// As JSON: for each property, whether it is required, or else the values that it may have.
-  static constexpr std::string_view marks_{};
+  static constexpr std::string_view marks_{};  // NOLINT(readability-identifier-naming): no property has this name.
 
  protected:
   template <class T>
