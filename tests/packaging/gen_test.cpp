@@ -160,8 +160,8 @@ TEST_CASE_METHOD(Sandbox, "pulumi package gen-sdk gives the same headers, and as
 TEST_CASE_METHOD(Sandbox, "an OpenTofu provider has the same SDK by way of Pulumi") {
   link("plugins/terraform-provider-local_v2.9.0", "terraform-provider-local");
   environment["COSTACK_PLUGIN_DIR"] = folder / "plugins";
-  run({"pulumi", "package", "gen-sdk", BINARY_DIR "/bin/pulumi-resource-costack", "--language", "cpp", "--",
-       "hashicorp/local", "2.9.0"});
+  run({"pulumi", "package", "gen-sdk", std::string(BINARY_DIR) + "/bin/pulumi-resource-costack", "--language", "cpp",
+       "--", "hashicorp/local", "2.9.0"});
   run({"costack", "gen", "local", "--out", "out"});
   run({"diff", "-r", "sdk/cpp", "out"});
 }

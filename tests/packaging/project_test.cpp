@@ -55,7 +55,7 @@ TEST_CASE_METHOD(Sandbox, "the README's example deploys on both engines", "[exam
   CHECK_THAT(read(SOURCE_DIR "/README.md"), Contains("```cpp\n" + read("main.cpp") + "```\n"));
   environment["CXX"] = COMPILER;
   environment["CXXFLAGS"] = "-Wall -Wextra -Werror";
-  run({"cmake", "-B", "build", "-G", "Ninja", "-Dcostack_DIR=" BINARY_DIR "/lib/cmake/costack"});
+  run({"cmake", "-B", "build", "-G", "Ninja", std::string("-Dcostack_DIR=") + BINARY_DIR "/lib/cmake/costack"});
   CHECK_THAT(run(build, 1),
              Contains("cannot find the provider hashicorp/") && Contains("Looked in:") && Contains("To get it"));
 

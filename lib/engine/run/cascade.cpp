@@ -102,7 +102,10 @@ Output<void> Cascade::clear(EntryId root) {
     }
     if (deletion.asks_provider) {
       Step question = deletion.step;
-      question.action = pass_->ledger.at(deletion.id).record.pending_delete ? Action::remove_replaced : Action::replace;
+      // Consent to delete the old record of a URN is none to delete the live one.
+      if (!pass_->ledger.at(deletion.id).record.pending_delete && pass_->ledger.named(question.urn).size() > 1) {
+        question.action = Action::replace;
+      }
       question.delete_first = true;
       co_await pass_->obtain_consent(std::move(question));
     }
