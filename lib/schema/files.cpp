@@ -64,7 +64,9 @@ Loaded load_pulumi_file(const fs::path& file, const PackageLoader& loader) {
 }
 
 std::optional<fs::path> find_schema_file(const fs::path& folder, const std::string& name, const std::string& version) {
-  for (const fs::path& file : {folder / (name + "-" + version + ".json"), folder / (name + ".json")}) {
+  const std::string versioned = name + "-" + version;
+  for (const std::string& stem : {versioned, name}) {
+    fs::path file = folder / (stem + ".json");
     if (std::error_code absent; fs::is_regular_file(file, absent)) {
       return file;
     }
