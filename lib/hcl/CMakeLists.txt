@@ -1,0 +1,5 @@
+add_subdirectory(source)
+add_subdirectory(value)
+add_subdirectory(syntax)
+add_subdirectory(eval)
+add_subdirectory(functions)

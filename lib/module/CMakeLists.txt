@@ -1,0 +1,6 @@
+add_subdirectory(config)
+add_subdirectory(instance)
+add_subdirectory(infer)
+add_subdirectory(builtin)
+add_subdirectory(deploy)
+add_subdirectory(state)

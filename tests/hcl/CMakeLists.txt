@@ -1,0 +1,3 @@
+add_subdirectory(syntax)
+add_subdirectory(core)
+add_subdirectory(functions)

@@ -1,0 +1,3 @@
+add_subdirectory(config)
+add_subdirectory(instance)
+add_subdirectory(deploy)
