@@ -183,6 +183,10 @@ class Execution : public OutlivesItsCoroutines {
         preview.summary.outputs = preview.summary.prior_outputs;
         co_return preview;
       }
+      if (preview.idle) {
+        announce(false);
+        co_return preview;
+      }
       run_.has_previewed = true;
     }
     co_return co_await walk(std::move(snapshot), kind == Job::Kind::preview);
@@ -203,15 +207,20 @@ class Execution : public OutlivesItsCoroutines {
     co_return confirmed;
   }
 
+  void announce(bool dry) const {
+    const Job::Kind kind = run_.job.kind;
+    const Phase phase =
+        kind == Job::Kind::refresh ? Phase::refresh : (kind == Job::Kind::destroy ? Phase::destroy : Phase::update);
+    run_.tell(PhaseStarted{dry ? Phase::preview : phase});
+  }
+
   asio::awaitable<Outcome> walk(Snapshot snapshot, bool dry) {
     const Job::Kind kind = run_.job.kind;
     Pass pass(run_, std::move(snapshot), dry);
     Reader reader(pass);
     Actor actor(pass);
     Sweep sweep(pass, reader, actor);
-    const Phase phase =
-        kind == Job::Kind::refresh ? Phase::refresh : (kind == Job::Kind::destroy ? Phase::destroy : Phase::update);
-    run_.tell(PhaseStarted{dry ? Phase::preview : phase});
+    announce(dry);
 
     co_await stage(pass, [&] { return pass.write_corrections(); });
     bool may_delete = kind == Job::Kind::destroy;

@@ -21,6 +21,7 @@ struct Job {
 struct Outcome {
   Summary summary{};
   bool complete = true;  ///< See `Plan::complete`.
+  bool idle = false;     ///< Of a preview: an update would do nothing, and end just so.
 };
 
 }  // namespace costack::engine

@@ -44,6 +44,11 @@ void Log::write(Severity severity, const Message& message, const About& about, s
 
 const Deployment& Context::deployment() const noexcept { return session_->deployment(); }
 
+bool Context::is_preview() const noexcept {
+  session_->asked_if_preview = true;
+  return deployment().preview;
+}
+
 Runtime& Context::runtime() const noexcept { return session_->runtime(); }
 
 TypeRegistry& Context::types() const noexcept { return session_->types(); }

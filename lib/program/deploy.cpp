@@ -186,6 +186,7 @@ asio::awaitable<RunReport> deploy(Runtime& runtime, Monitor& monitor, Program pr
     if (report.errors.empty()) {
       co_await finish(session, monitor, report);
     }
+    report.asked_if_preview = session->asked_if_preview;
   } else {
     report.errors.push_back(started.error());
   }

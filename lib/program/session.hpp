@@ -90,6 +90,7 @@ class Session final : public Supervisor, public std::enable_shared_from_this<Ses
   [[nodiscard]] TextSink& secrets() noexcept override { return guard_.secrets; }
   [[nodiscard]] TextSink& cleared() noexcept override { return guard_.cleared; }
 
+  std::atomic<bool> asked_if_preview = false;
   std::vector<CutShort> cuts;
   std::vector<Duty> duties;
   std::map<std::string, Output<Value>, std::less<>> stack_outputs;

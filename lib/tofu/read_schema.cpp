@@ -13,15 +13,19 @@ Output<std::shared_ptr<Schema>> start_with_schema(std::reference_wrapper<Plugin>
   const SchemaCache cache(options.schema_cache, options.binary);
   const Protocol protocol = co_await plugin.get().start(std::move(options));
 
-  std::optional<std::string> reply = cache.load(protocol);
-  const bool cached = reply.has_value();
+  const std::optional<std::string> cached = cache.load(protocol);
+  std::optional<Resolution<std::string>> fresh;
   if (!cached) {
-    reply = co_await plugin.get().call({.method = method::schema.in(protocol), .action = action});
+    // Looked at in place, since awaiting it would copy megabytes.
+    fresh = co_await plugin.get().call({.method = method::schema.in(protocol), .action = action}).resolution();
+    if (fresh->failed()) {
+      co_return fresh->error();
+    }
   }
   try {
-    const auto schema = std::make_shared<Schema>(protocol, *reply);
-    if (!cached && schema->may_be_cached()) {
-      cache.store(protocol, *reply);
+    const auto schema = std::make_shared<Schema>(protocol, cached ? *cached : fresh->value());
+    if (fresh && schema->may_be_cached()) {
+      cache.store(protocol, fresh->value());
     }
     co_return schema;
   } catch (const Error& cause) {

@@ -366,6 +366,26 @@ TEST_CASE_METHOD(CloudStack, "a confirmed plan binds, and its reads and plans ar
   CHECK(deploy(sly, {.confirm = answer(true), .allow_unplanned = answer(true)}).size() == 5);
 }
 
+TEST_CASE_METHOD(CloudStack, "an update runs the program again only if its preview left something to do") {
+  int runs = 0;
+  int version = 1;
+  const Program counted = [&](Context& ctx) {
+    ++runs;
+    ctx.output("version", version);
+    return family(1)(ctx);
+  };
+  const auto runs_of_update = [&] {
+    runs = 0;
+    deploy(counted, {.confirm = [](const Plan& /*plan*/) { return ready(true); }});
+    return runs;
+  };
+  CHECK(runs_of_update() == 2);
+  CHECK(runs_of_update() == 1);
+  version = 2;
+  CHECK(runs_of_update() == 2);
+  CHECK(runs_of_update() == 1);
+}
+
 Output<void> after_id(Context& ctx, int fixed) {
   const CustomResource a = thing(ctx, "a", {{"fixed", fixed}});
   co_await a.id();

@@ -28,7 +28,7 @@ class Context {
   [[nodiscard]] const std::string& project() const noexcept { return deployment().project; }
   [[nodiscard]] const std::string& stack() const noexcept { return deployment().stack; }
   [[nodiscard]] const std::string& root_directory() const noexcept { return deployment().root_directory; }
-  [[nodiscard]] bool is_preview() const noexcept { return deployment().preview; }
+  [[nodiscard]] bool is_preview() const noexcept;
 
   /// The project's configuration, or that of another namespace.
   [[nodiscard]] Config config() const { return config(project()); }

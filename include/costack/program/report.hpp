@@ -20,6 +20,8 @@ struct RunReport {
   std::vector<std::source_location> cut_short{};
   /// The stack's outputs, if clean.
   Map outputs{};
+  /// The program called `is_preview`, so an update may ask for other things than its preview did.
+  bool asked_if_preview = false;
 
   [[nodiscard]] bool succeeded() const noexcept { return clean && failed_resources.empty(); }
 };

@@ -90,6 +90,7 @@ void EngineMonitor::conclude(const RunReport& report) {
     pass_->run->tell(held);
   }
   pass_->complete = report.cut_short.empty();
+  pass_->idle = pass_->idle && !report.asked_if_preview;
 }
 
 }  // namespace costack::engine

@@ -88,6 +88,7 @@ Output<void> Pass::write_corrections() {
 }
 
 Output<void> Pass::commit(Change change) {
+  idle = false;
   ledger.apply(change);
   const std::vector<EntryId> ended = change.end;
   if (!dry) {
@@ -220,7 +221,8 @@ Outcome Pass::finish() {
   for (const auto& [id, interrupted] : in_flight_) {
     summary_.interrupted.push_back(interrupted);
   }
-  return {std::move(summary_), complete};
+  const bool is_idle = idle && complete && summary_.steps.empty() && summary_.interrupted.empty();
+  return {std::move(summary_), complete, is_idle};
 }
 
 Output<void> join(std::vector<Output<void>> outputs) {

@@ -107,6 +107,8 @@ class Pass : public OutlivesItsCoroutines {
   Registry registry;
   Selection targets;
   bool complete = true;
+  /// No record has changed, and the program would have done the same in an update.
+  bool idle = true;
 
  private:
   [[nodiscard]] Step presentable(Step step) const;
