@@ -11,7 +11,7 @@ from engines import Costack, Engine, Pulumi, Tofu
 from process import Run
 from report import SUBJECT, Figure, Row, load, print_table, save
 from session import Failure, Stopped
-from workloads import Network, Workload, expect, workload
+from workloads import Ids, Network, Workload, expect, workload
 
 ENGINES = {SUBJECT: Costack, "tofu": Tofu, "pulumi": Pulumi}
 IMPLS = list(ENGINES)
@@ -81,6 +81,11 @@ def one_round(results: Results, case: str, size: int, impl: str, runs: dict[str,
         engine, deployed = ENGINES[impl](work, cleanup), False
         for operation in OPERATIONS:
             name = f"{case}-{operation}"
+            if operation == "unchanged" and not deployed and impl != SUBJECT and isinstance(work, Ids):
+                sample = ENGINES[impl](Ids("flat", 1), cleanup)
+                sample.run(*sample.commands["up"])
+                engine, deployed = ENGINES[impl](work, cleanup), True
+                engine.adopt(work, sample)
             if operation in ("unchanged", "destroy") and not deployed:
                 smaller = max(times_below(results, name, size, impl), default=0)
                 yield carried_over(results, name, impl, smaller, size, "for want of an up")

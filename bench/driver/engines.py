@@ -13,7 +13,7 @@ from pathlib import Path
 from peers import BINARIES
 from process import Run
 from session import run_engine, session
-from workloads import Recorded, Workload
+from workloads import Ids, Recorded, Workload
 
 ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()]
 PASSED_ON = (
@@ -105,6 +105,18 @@ class Tofu(Engine):
             for one in block["instances"]
         ]
 
+    def adopt(self, work: Ids, sample: "Tofu") -> None:
+        """Takes a state of made-up resources, each a copy of the one that `sample` has deployed."""
+        state = json.loads((sample.folder / "terraform.tfstate").read_text())
+        (model,), blocks = state["resources"], {}
+        for one in work.made_up():
+            name, place = work.address(int(one.name))
+            instance = model["instances"][0] | {"index_key": place}
+            instance["attributes"] = instance["attributes"] | one.attributes | {"id": one.id}
+            instance["dependencies"] = sorted({f"random_id.{work.address(int(i))[0]}" for i in one.dependencies})
+            blocks.setdefault(name, model | {"name": name, "instances": []})["instances"].append(instance)
+        (self.folder / "terraform.tfstate").write_text(json.dumps(state | {"resources": list(blocks.values())}))
+
 
 class Pulumi(Engine):
     program = [f"{BINARIES}/pulumi"]
@@ -124,6 +136,26 @@ class Pulumi(Engine):
         self.environment["PULUMI_HOME"] = str(plugins.parent)
         self.run("stack", "init", "bench")
 
-    def state(self) -> list[Recorded]:
+    def export(self) -> dict:
         self.run("stack", "export", "--file", "export.json")
-        return from_deployment(json.loads((self.folder / "export.json").read_text())["deployment"])
+        return json.loads((self.folder / "export.json").read_text())
+
+    def state(self) -> list[Recorded]:
+        return from_deployment(self.export()["deployment"])
+
+    def adopt(self, work: Ids, sample: "Pulumi") -> None:
+        """Takes a state of made-up resources, each a copy of the one that `sample` has deployed."""
+        state = sample.export()
+        resources = state["deployment"]["resources"]
+        model = resources.pop()
+        prefix = model["urn"].removesuffix("0")
+        for one in work.made_up():
+            earlier = sorted(prefix + name for name in one.dependencies)
+            outputs = {re.sub(r"_(.)", lambda found: found[1].upper(), key): value for key, value in one.attributes.items()}
+            copy = model | {"urn": prefix + one.name, "id": one.id, "dependencies": earlier}
+            copy["inputs"] = model["inputs"] | {"keepers": outputs["keepers"]}
+            copy["outputs"] = model["outputs"] | outputs | {"id": one.id}
+            copy["propertyDependencies"] = {"byteLength": [], "keepers": earlier if work.shape == "chains" else []}
+            resources.append(copy)
+        (self.folder / "export.json").write_text(json.dumps(state))
+        self.run("stack", "import", "--file", "export.json")

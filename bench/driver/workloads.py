@@ -1,5 +1,6 @@
 """What the engine suite deploys, and how it knows that an engine did so."""
 
+import base64
 import os
 import re
 import tempfile
@@ -59,6 +60,25 @@ class Ids:
         if self.shape == "chains":
             return "".join(map(link, range(self.size)))
         return "".join(map(layer, range(0, self.size, self.group)))
+
+    def made_up(self) -> list[Recorded]:
+        """The resources as an update would leave them, each named by its index."""
+        made: list[Recorded] = []
+        for i in range(self.size):
+            raw, first, keepers, earlier = i.to_bytes(8, "big"), i - i % self.group, {"index": str(i)}, range(0)
+            if self.shape == "chains" and i > first:
+                keepers["after"], earlier = made[-1].attributes["hex"], range(i - 1, i)
+            elif self.shape == "layers" and first > 0:
+                earlier = range(first - self.group, first)
+            url = base64.urlsafe_b64encode(raw).decode().rstrip("=")
+            values = {"b64_std": base64.b64encode(raw).decode(), "b64_url": url, "dec": str(i), "hex": raw.hex()}
+            made.append(Recorded(str(i), url, values | {"keepers": keepers}, frozenset(map(str, earlier))))
+        return made
+
+    def address(self, index: int) -> tuple[str, int | None]:
+        """The name of the block in `hcl` that has this resource, and its place there."""
+        first = index - index % self.group
+        return (f"id-{index}", None) if self.shape == "chains" else (f"from-{first}", index - first)
 
     def check(self, state: list[Recorded], size: int) -> None:
         ids = sorted(state, key=lambda one: int(one.attributes["keepers"]["index"]))
