@@ -9,8 +9,14 @@
 /// gives point into `source`, which the caller keeps alive.
 namespace costack::hcl {
 
-/// A file in the native syntax. If `comments` is given, it receives each one, with its `#`, `//` or `/* */`.
-[[nodiscard]] Checked<BodyPtr> parse_file(const Source& source, std::vector<Range>* comments = nullptr);
+/// What a file holds that its tree does not show, in the order written.
+struct Trivia {
+  std::vector<Range> comments{};       ///< With their `#`, `//` or `/* */`, and without a line ending.
+  std::vector<Range> crlf_heredocs{};  ///< The openers of heredocs that have CRLF line endings in their value.
+};
+
+/// A file in the native syntax. It fills in `trivia` if that is given.
+[[nodiscard]] Checked<BodyPtr> parse_file(const Source& source, Trivia* trivia = nullptr);
 
 /// A file in the JSON syntax.
 [[nodiscard]] Checked<BodyPtr> parse_json_file(const Source& source);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "hcl/eval/type_expression.hpp"
+#include "hcl/value/convert.hpp"
 #include "module/config/reference.hpp"
 #include "module/config/version.hpp"
 
@@ -21,7 +21,7 @@ struct Condition {
 struct Variable {
   std::string name;
   std::string description{};
-  hcl::TypeConstraint type{};
+  hcl::Constraint type{};
   /// Whether `type` is written. If it is not, or is primitive, `--var` gives a string rather than an expression.
   bool typed = false;
   /// Converted to `type`, and unmarked. A variable without one is required.
