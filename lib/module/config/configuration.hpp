@@ -41,7 +41,7 @@ struct ModuleTree {
   /// Both null at the root.
   const ModuleTree* parent = nullptr;
   const ModuleCall* call = nullptr;
-  /// `path.module`: relative to the root's folder, whose own is ".", unless it lies in a cache.
+  /// `path.module`: relative to `Configuration::working_folder`, unless it lies in a cache.
   std::string path;
   /// One for each of `module->calls`.
   std::vector<std::unique_ptr<const ModuleTree>> children;
@@ -67,8 +67,9 @@ struct ProviderRequirement {
 
 /// A root module with all that it calls, checked. Immutable, so threads may share it.
 struct Configuration {
-  /// Absolute.
+  /// Both are absolute.
   std::filesystem::path folder;
+  std::filesystem::path working_folder;
   ModuleTree root;
   /// Every provider that is required, configured or used, other than the built-in one.
   std::map<ProviderSource, ProviderRequirement> providers;
@@ -83,6 +84,8 @@ struct LoadOptions {
   /// Otherwise, the values that are known already. Only a module's `source` or `version` may need them.
   VariableValues known{};
   std::string workspace = "default";
+  /// Where providers run, and what `path.module` and the names of files are relative to. Empty: the root's folder.
+  std::filesystem::path working_folder{};
   /// Where git repositories are checked out. Empty: costack/modules in the user's cache folder.
   std::filesystem::path cache{};
   /// The root is called from C++, so its `configuration_aliases` come from outside.
