@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,8 +16,8 @@ struct Function;
 struct LibrarySettings {
   /// Relative paths given to `file`, `templatefile`, `abspath` and the like start here. Empty: the working directory.
   std::string base_folder{};
-  /// While validating or planning, `timestamp`, `uuid` and `bcrypt` are unknown.
-  bool applying = false;
+  /// Asked only by `timestamp`, `uuid` and `bcrypt`, which are unknown unless it is set and answers true.
+  std::function<bool()> applying{};
   /// The result of `plantimestamp`. Without it (while validating) that is unknown.
   std::optional<std::chrono::system_clock::time_point> plan_time{};
 };
