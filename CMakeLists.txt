@@ -9,6 +9,12 @@ option(COSTACK_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_
 option(COSTACK_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(COSTACK_SANITIZE "" CACHE STRING "Sanitizers to build with, as given to -fsanitize")
 
+# Inside another project, what only modules need is built only if something uses it.
+set(COSTACK_ON_DEMAND OFF)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(COSTACK_ON_DEMAND ON)
+endif()
+
 include(cmake/Targets.cmake)
 
 add_subdirectory(async)

@@ -29,10 +29,10 @@ configure_file(cmake/Programs.cmake "${package_build_dir}/Programs.cmake" COPYON
 write_basic_package_version_file("${package_build_dir}/costackConfigVersion.cmake" COMPATIBILITY SameMinorVersion)
 
 install(TARGETS ${libraries} EXPORT costack ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
-list(REMOVE_ITEM executables costack_tool)
+list(REMOVE_ITEM executables costack_gen costack_tool)
 install(TARGETS ${executables} RUNTIME DESTINATION bin)
 if(TARGET costack_tool)
-  install(TARGETS costack_tool EXPORT costack RUNTIME DESTINATION bin)
+  install(TARGETS costack_gen costack_tool EXPORT costack RUNTIME DESTINATION bin)
 endif()
 install(DIRECTORY include/costack DESTINATION include)
 install(FILES "${package_build_dir}/costackConfig.cmake" "${package_build_dir}/costackConfigVersion.cmake"

@@ -5,7 +5,7 @@ cmake_policy(VERSION 3.25)
 # costack_add_package(TARGET SOURCE... [VERSION version] [PARAMETERS word...])
 #
 # Gives TARGET, and what links it, the typed headers of each SOURCE. That is whatever `costack gen` takes, which the
-# build then runs, or a folder that has been generated already.
+# build then runs, or a folder that has been generated already. A module's folder brings costack::module with it.
 function(costack_add_package target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "VERSION" "NAME;PARAMETERS")
   set(sources ${arg_UNPARSED_ARGUMENTS} ${arg_NAME})
@@ -30,14 +30,21 @@ function(costack_add_package target)
         # It may be a folder that has yet to be generated. If that appears, the build configures again.
         file(GLOB ignored CONFIGURE_DEPENDS "${folder}/costack/pkg")
       endif()
-      _costack_generate(folder ${target} "${source}")
+      string(REGEX REPLACE "[][*?]" "[\\0]" literal "${folder}")
+      file(GLOB module_files "${literal}/*.tf" "${literal}/*.tofu" "${literal}/*.tf.json" "${literal}/*.tofu.json")
+      if(module_files)
+        target_link_libraries(${target} ${scope} costack::module)
+        _costack_generate(folder ${target} "${source}" costack::tool gen)
+      else()
+        _costack_generate(folder ${target} "${source}" costack::gen)
+      endif()
     endif()
     target_include_directories(${target} ${scope} "$<BUILD_INTERFACE:${folder}>")
   endforeach()
 endfunction()
 
-# Reads the caller's arg_VERSION and arg_PARAMETERS, and sets `result` to the folder.
-function(_costack_generate result target source)
+# Runs `tool` with the words after it. Reads the caller's arg_VERSION and arg_PARAMETERS, and sets `result` to the folder.
+function(_costack_generate result target source tool)
   # Each request has a folder of its own, so a package that is no longer asked for leaves no header within reach.
   string(REPLACE "${CMAKE_SOURCE_DIR}" "" request "${source};${arg_VERSION};${arg_PARAMETERS}")
   string(SHA1 digest "${request}")
@@ -67,8 +74,8 @@ function(_costack_generate result target source)
   add_custom_command(
     OUTPUT "${folder}/done"
     BYPRODUCTS "${folder}/costack/generated/${id}.hpp"
-    COMMAND costack::tool gen ${options} -- "${source}" ${arg_PARAMETERS}
-    DEPENDS costack::tool ${file}
+    COMMAND ${tool} ${ARGN} ${options} -- "${source}" ${arg_PARAMETERS}
+    DEPENDS ${tool} ${file}
     DEPFILE "${folder}/done.d"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     COMMENT "Generating the package ${id}"

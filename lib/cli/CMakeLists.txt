@@ -9,7 +9,7 @@ costack_library(cli
 target_include_directories(costack_cli SYSTEM PRIVATE "${COSTACK_CLI11_INCLUDE_DIR}" "${COSTACK_YAML_INCLUDE_DIR}")
 target_link_libraries(costack_cli PUBLIC costack_stack PRIVATE "${COSTACK_YAML_LIBRARY}")
 
-costack_library(costack run.cpp serve.cpp tofu_package.cpp)
+costack_library(costack run.cpp serve.cpp)
 target_compile_definitions(costack_costack PRIVATE COSTACK_VERSION="${costack_VERSION}")
 target_link_libraries(costack_costack PUBLIC costack_stack PRIVATE costack_cli costack_pulumi costack_pulumi_plugin)
 
@@ -19,6 +19,7 @@ target_link_libraries(pulumi-language-cpp PRIVATE costack_pulumi_host)
 
 costack_executable(pulumi-resource-costack tofu_plugin_main.cpp)
 target_compile_definitions(pulumi-resource-costack PRIVATE COSTACK_VERSION="${costack_VERSION}")
-target_link_libraries(pulumi-resource-costack PRIVATE costack_costack costack_schema costack_tofu)
+target_link_libraries(pulumi-resource-costack PRIVATE costack_costack costack_module_builtin costack_schema costack_tofu)
 
+add_subdirectory(folder)
 add_subdirectory(tool)

@@ -40,16 +40,6 @@ Command command_for(Verb verb) {
   return found == commands.end() ? nullptr : found->second;
 }
 
-Status execute(const Invocation& invocation, Console& console, const Application& application) {
-  const Workspace workspace(invocation, application.default_project);
-  const Session session{invocation, workspace, console};
-  if (const Command command = command_for(invocation.verb)) {
-    command(session);
-    return Status::ok;
-  }
-  return run_operation(session, application);
-}
-
 Status show(const Help& help, Console& console) {
   if (help.asked) {
     console.write(printable_lines(help.text) + "\n");
@@ -61,7 +51,15 @@ Status show(const Help& help, Console& console) {
 
 }  // namespace
 
-int run_command_line(int argc, const char* const* argv, const Application& application) {
+Status execute(const Session& session, const Application& application) {
+  if (const Command command = command_for(session.invocation.verb)) {
+    command(session);
+    return Status::ok;
+  }
+  return run_operation(session, application);
+}
+
+int run_command_line(int argc, const char* const* argv, Subject subject, const Handler& handle) {
   // A reader that goes away must not end a run in the middle of a change.
   std::signal(SIGPIPE, SIG_IGN);
   // Nor may a file that is opened later take the place of a closed standard stream.
@@ -73,10 +71,10 @@ int run_command_line(int argc, const char* const* argv, const Application& appli
   std::optional<Console> console(std::in_place, Invocation{});
   Status status = Status::failed;
   try {
-    const std::variant<Invocation, Help> parsed = parse_arguments(argc, argv);
+    const std::variant<Invocation, Help> parsed = parse_arguments(argc, argv, subject);
     const Invocation* const invocation = std::get_if<Invocation>(&parsed);
     status = invocation == nullptr ? show(std::get<Help>(parsed), *console)
-                                   : execute(*invocation, console.emplace(*invocation), application);
+                                   : handle(*invocation, console.emplace(*invocation));
   } catch (const Stop& stop) {
     status = stop.status;
     const bool chosen = status == Status::refused || status == Status::interrupted;

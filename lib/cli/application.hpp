@@ -1,10 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
 #include <costack/program/context.hpp>
 #include <costack/provider/factory.hpp>
+
+#include "cli/workspace.hpp"
 
 namespace costack::cli {
 
@@ -12,10 +15,14 @@ namespace costack::cli {
 struct Application {
   Program program;
   std::map<std::string, ProviderFactory> providers{};
-  std::string default_project{};  ///< If there is no project file.
 };
 
-/// Parses the arguments, does what they ask, and gives the exit code.
-[[nodiscard]] int run_command_line(int argc, const char* const* argv, const Application& application);
+/// Does what the session's invocation asks. It must be a command that every program has.
+[[nodiscard]] Status execute(const Session& session, const Application& application);
+
+using Handler = std::function<Status(const Invocation&, Console&)>;
+
+/// Parses the arguments, calls `handle`, tells of what it throws, and gives the exit code.
+[[nodiscard]] int run_command_line(int argc, const char* const* argv, Subject subject, const Handler& handle);
 
 }  // namespace costack::cli

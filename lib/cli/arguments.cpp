@@ -10,15 +10,24 @@
 namespace costack::cli {
 namespace {
 
-constexpr const char* footer = R"(A SELECTOR is a resource's name or, if it holds ::, its URN. A * matches any text.
+constexpr const char* program_footer =
+    R"(A SELECTOR is a resource's name or, if it holds ::, its URN. A * matches any text.
 
-Secrets are encrypted with the passphrase in COSTACK_PASSPHRASE or in the file that
+Pulumi can run this program too: write `runtime: cpp` in Pulumi.yaml, and run `pulumi up`.
+
+)";
+
+constexpr const char* folder_footer =
+    R"(A SELECTOR is the address of an instance, a resource or a module, such as
+'module.net.aws_subnet.this["a"]'. In one that is no address, a * matches any text.
+
+)";
+
+constexpr const char* footer = R"(Secrets are encrypted with the passphrase in COSTACK_PASSPHRASE or in the file that
 COSTACK_PASSPHRASE_FILE names, or else with a key file, which is made on first use.
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 unexpected changes, 4 declined or not in
-the plan, 5 the stack is locked, 6 an interrupted create must be settled, 130 interrupted.
-
-Pulumi can run this program too: write `runtime: cpp` in Pulumi.yaml, and run `pulumi up`.)";
+the plan, 5 the stack is locked, 6 an interrupted create must be settled, 130 interrupted.)";
 
 using Taker = std::function<void(std::string)>;
 
@@ -70,10 +79,13 @@ Taker into_choice(const char* name, std::string& text, std::vector<std::string> 
 
 class Grammar {
  public:
-  explicit Grammar(const std::string& executable)
+  Grammar(const std::string& executable, Subject subject)
       : name_(std::filesystem::path(executable).filename()),
-        app_(name_ + " is an infrastructure program. It deploys itself, and keeps its state on this machine.\n", name_),
-        given_{.executable = executable} {
+        app_(subject == Subject::folder
+                 ? "Deploys a folder of .tf files, starts C++ projects, and generates typed SDKs.\n"
+                 : name_ + " is an infrastructure program. It deploys itself, and keeps its state on this machine.\n",
+             name_),
+        given_{.executable = executable, .subject = subject} {
     app_.require_subcommand(0, 1);
     app_.get_formatter()->column_width(28);
     app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
@@ -83,7 +95,11 @@ class Grammar {
     add_state(group("state", "Look at and mend the records of the stack's resources"));
     add_config(group("config", "Read and change the stack's configuration"));
     add_stack(group("stack", "List and remove stacks"));
-    app_.footer(footer);  // Last, so that the commands do not inherit it.
+    if (for_folder()) {
+      add_folder_commands();
+    }
+    // Last, so that the commands do not inherit it.
+    app_.footer(std::string(for_folder() ? folder_footer : program_footer) + footer);
   }
 
   std::variant<Invocation, Help> parse(int argc, const char* const* argv) {
@@ -93,11 +109,12 @@ class Grammar {
       return Help{help()};
     } catch (const CLI::ParseError& error) {
       // What is left over may be part of a secret.
-      const bool quotes_value = set_->parsed() && dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
-      throw Stop{Status::usage, (quotes_value ? "too many arguments: quote the value, and put -- before one that "
-                                                "starts with a dash"
-                                              : std::string(error.what())) +
-                                    "\nSee `" + path() + " --help`."};
+      const bool takes_values = set_->parsed() || !given_.variables.empty();
+      const bool quotes_value = takes_values && dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
+      const char* const advice =
+          set_->parsed() ? "too many arguments: quote the value, and put -- before one that starts with a dash"
+                         : "an argument was not expected: check each flag, and quote a value that has spaces";
+      throw Stop{Status::usage, std::string(quotes_value ? advice : error.what()) + "\nSee `" + path() + " --help`."};
     }
     if (!chosen_) {
       return Help{help(), false};
@@ -108,10 +125,15 @@ class Grammar {
     if (given_.verb == Verb::state_move && given_.name.empty() && given_.parent.empty() && !given_.no_parent) {
       throw Stop{Status::usage, "give a new name, --parent or --no-parent"};
     }
+    if (given_.verb == Verb::state_import && given_.input_file.empty() && !given_.empty) {
+      throw Stop{Status::usage, "give the FILE to import\nSee `" + path() + " --help`."};
+    }
     return given_;
   }
 
  private:
+  [[nodiscard]] bool for_folder() const noexcept { return given_.subject == Subject::folder; }
+
   [[nodiscard]] const CLI::App& innermost() const {
     const CLI::App* app = &app_;
     while (!app->get_subcommands().empty()) {
@@ -134,11 +156,32 @@ class Grammar {
     return app.add_flag_callback(name, [&value] { value = true; }, help)->disable_flag_override();
   }
 
-  void add_common(CLI::App& app) {
+  void add_folder_options(CLI::App& app) {
+    const auto variable = [this, &app](const char* name, const char* kind, const char* help, bool is_file) {
+      const auto take = [this, is_file](std::string text) { given_.variables.push_back({is_file, std::move(text)}); };
+      // As they come, since the last one wins whichever flag gave it.
+      return option(app, name, kind, help, take)->take_all()->trigger_on_parse();
+    };
     for (CLI::Option* added : {
-             option(app, "-s,--stack", "NAME", "The stack. By default $COSTACK_STACK, or dev", into(given_.stack)),
-             option(app, "--project", "NAME", "By default the name in Pulumi.yaml, or the executable's",
-                    into(given_.project)),
+             option(app, "-C,--chdir", "DIR", "Work in this folder. Other paths start there", into(given_.directory)),
+             variable("--var", "NAME=VALUE", "Set a variable. May be repeated", false),
+             variable("--var-file", "FILE", "Set the variables in this file. May be repeated", true),
+         }) {
+      added->group("Common options");
+    }
+  }
+
+  void add_common(CLI::App& app) {
+    if (for_folder()) {
+      add_folder_options(app);
+    }
+    const char* const stack = for_folder() ? "The stack. By default $COSTACK_STACK, or OpenTofu's workspace"
+                                           : "The stack. By default $COSTACK_STACK, or dev";
+    const char* const project = for_folder() ? "By default root or, with --state-dir, the folder's name"
+                                             : "By default the name in Pulumi.yaml, or the executable's";
+    for (CLI::Option* added : {
+             option(app, "-s,--stack", "NAME", stack, into(given_.stack)),
+             option(app, "--project", "NAME", project, into(given_.project)),
              option(app, "--state-dir", "DIR", "By default .costack in the project's folder", into(given_.state_dir)),
              option(app, "--key-file", "FILE", "By default $COSTACK_KEY_FILE, or ~/.config/costack/state.key",
                     into(given_.key_file)),
@@ -228,6 +271,34 @@ class Grammar {
            into_choice("--format", given_.format, {"dot", "mermaid"}));
   }
 
+  void add_folder_commands() {
+    command(app_, "validate", Verb::validate, "Check the configuration, with no state and no cloud");
+    command(app_, "types", Verb::types, "Show the types of the variables and outputs");
+    command(app_, "eval", Verb::eval, "Read an expression a line, and write the JSON value of each");
+    // They are here for the help. Their own parser takes them if they come first.
+    for (const auto& [name, help] : {std::pair{"new", "Start a C++ project"},
+                                     {"gen", "Generate the typed C++ headers of a provider or a module"}}) {
+      group(name, help).prefix_command()->callback([word = std::string(name)] {
+        throw Stop{Status::usage, "`" + word + "` must be the first argument"};
+      });
+    }
+  }
+
+  void add_transfers(CLI::App& save, CLI::App& load) {
+    option(save, "FILE", "", "By default, standard output", into(given_.output_file));
+    CLI::Option* file = option(load, "FILE", "", "From `state export` or `pulumi stack export`. - is standard input",
+                               into(given_.input_file));
+    if (for_folder()) {
+      save.description("Write the state for Pulumi or OpenTofu");
+      option(save, "--format", "FORMAT", "pulumi, the default, or tofu, which needs --show-secrets",
+             into_choice("--format", given_.format, {"pulumi", "tofu"}));
+      load.description("Adopt OpenTofu's state, or replace the state with an exported one");
+      file->description("An OpenTofu state file, or an export. - is standard input");
+      flag(load, "--empty", "OpenTofu has no state for this workspace, so start with none", given_.empty)
+          ->excludes(file);
+    }
+  }
+
   void add_state(CLI::App& state) {
     const auto several = [](CLI::Option* operand) { return operand->expected(1, -1)->allow_extra_args(); };
     const auto add_revision = [this](CLI::App& app, const char* name, const char* help) {
@@ -256,13 +327,8 @@ class Grammar {
     several(add_selector(unprotect, "The resources"))->required();
 
     CLI::App& save = command(state, "export", Verb::state_export, "Write the state for `pulumi stack import`");
-    option(save, "FILE", "", "By default, standard output", into(given_.output_file));
     add_revision(save, "--revision", "As it was then");
-
-    CLI::App& load = command(state, "import", Verb::state_import, "Replace the state with an exported one");
-    option(load, "FILE", "", "From `state export` or `pulumi stack export`. - is standard input",
-           into(given_.input_file))
-        ->required();
+    add_transfers(save, command(state, "import", Verb::state_import, "Replace the state with an exported one"));
 
     command(state, "history", Verb::state_history, "List the earlier states");
     add_revision(command(state, "restore", Verb::state_restore, "Go back to an earlier state, and change no object"),
@@ -312,11 +378,11 @@ class Grammar {
 
 }  // namespace
 
-std::variant<Invocation, Help> parse_arguments(int argc, const char* const* argv) {
+std::variant<Invocation, Help> parse_arguments(int argc, const char* const* argv, Subject subject) {
   if (argc < 1) {
     throw Stop{Status::usage, "there are no arguments, not even the program's name"};
   }
-  return Grammar(argv[0]).parse(argc, argv);
+  return Grammar(argv[0], subject).parse(argc, argv);
 }
 
 }  // namespace costack::cli

@@ -13,6 +13,6 @@ struct Help {
 };
 
 /// Throws a `Stop` if the arguments are wrong.
-[[nodiscard]] std::variant<Invocation, Help> parse_arguments(int argc, const char* const* argv);
+[[nodiscard]] std::variant<Invocation, Help> parse_arguments(int argc, const char* const* argv, Subject subject);
 
 }  // namespace costack::cli

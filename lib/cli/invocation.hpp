@@ -45,12 +45,28 @@ enum class Verb : std::uint8_t {
   config_list,
   stack_list,
   stack_remove,
+  // Only for a folder.
+  validate,
+  types,
+  eval,
+};
+
+/// What the command line deploys: the program that it is part of, or the .tf files of a folder.
+enum class Subject : std::uint8_t { program, folder };
+
+struct VariableFlag {
+  bool is_file = false;
+  std::string text{};
 };
 
 /// What was asked for on the command line. An empty string was not given.
 struct Invocation {
   std::string executable{};  ///< As typed.
+  Subject subject = Subject::program;
   Verb verb = Verb::preview;
+
+  std::string directory{};
+  std::vector<VariableFlag> variables{};  ///< In the order given.
 
   std::string project{};
   std::string stack{};
@@ -83,6 +99,7 @@ struct Invocation {
   bool absent = false;
   bool secret = false;
   bool force = false;
+  bool empty = false;
 };
 
 /// Thrown to end a command early. An `Error` does too, as a failure.

@@ -1,5 +1,7 @@
 #include "cli/project_file.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <memory>
 
 #include <yaml.h>
@@ -84,6 +86,18 @@ std::filesystem::path read_program_folder(const std::filesystem::path& folder) {
   const std::optional<std::filesystem::path> file = project_file(folder);
   const std::filesystem::path main = (folder / (file ? text_in(*file, "main") : "")).lexically_normal();
   return is_directory(main) && main.has_filename() ? main : main.parent_path();
+}
+
+std::string name_after_folder(const std::filesystem::path& folder) {
+  std::string name = folder.filename();
+  const auto is_foreign = [](unsigned char letter) {
+    return std::isalnum(letter) == 0 && letter != '_' && letter != '.';
+  };
+  std::ranges::replace_if(name, is_foreign, '-');
+  name.erase(std::unique(name.begin(), name.end(), [](char a, char b) { return a == '-' && b == '-'; }), name.end());
+  name.erase(0, name.find_first_not_of("-."));
+  name.erase(name.find_last_not_of('-') + 1);
+  return name;
 }
 
 }  // namespace costack::cli

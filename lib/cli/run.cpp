@@ -16,10 +16,12 @@ int run(int argc, char** argv, Program program, std::map<std::string, ProviderFa
   if (pulumi::under_pulumi()) {
     return pulumi::run_from_environment(std::move(program));
   }
-  return cli::run_command_line(argc, argv,
-                               {.program = std::move(program),
-                                .providers = std::move(providers),
-                                .default_project = std::filesystem::path(argc > 0 ? argv[0] : "").filename()});
+  const cli::Application application{std::move(program), std::move(providers)};
+  const auto handle = [&application](const cli::Invocation& invocation, cli::Console& console) {
+    const cli::Workspace workspace(invocation, {.project = std::filesystem::path(invocation.executable).filename()});
+    return cli::execute({invocation, workspace, console}, application);
+  };
+  return cli::run_command_line(argc, argv, cli::Subject::program, handle);
 }
 
 }  // namespace costack

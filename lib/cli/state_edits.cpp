@@ -19,8 +19,6 @@ namespace {
 using engine::Entry;
 using engine::Snapshot;
 
-constexpr std::size_t largest_deployment = 1024;  // MiB
-
 // An operation in flight names records too, and must be settled against the state that it began in.
 Entries settled_entries(const Session& session, Snapshot state) {
   if (!state.in_flight.empty()) {
@@ -79,10 +77,12 @@ Map confirm_replacement(const Session& session, const Entries& present, const En
   return {{"added", urns_of(gained)}, {"changed", urns_of(changed)}, {"forgotten", urns_of(lost)}};
 }
 
-Snapshot read_deployment(const Session& session) {
+}  // namespace
+
+Snapshot read_deployment(const Session& session, std::string_view json) {
   const std::string& file = session.invocation.input_file;
   const std::optional<std::string> passphrase = passphrase_from("PULUMI_CONFIG_PASSPHRASE");
-  Result<Snapshot> read = engine::import_deployment(read_file(file, largest_deployment), passphrase);
+  Result<Snapshot> read = engine::import_deployment(json, passphrase);
   if (read.has_error()) {
     throw with_passphrase_hint(read.error().disclosed_context("cannot import " + engine::shown(file)));
   }
@@ -95,8 +95,6 @@ Snapshot read_deployment(const Session& session) {
   }
   return std::move(read).value();
 }
-
-}  // namespace
 
 void move_resource(const Session& session) {
   const Invocation& given = session.invocation;
@@ -166,7 +164,11 @@ void unprotect_resources(const Session& session) {
 
 void import_state(const Session& session) {
   session.require_answerer();
-  Snapshot next = read_deployment(session);
+  const std::string& file = session.invocation.input_file;
+  replace_state(session, read_deployment(session, read_file(file, largest_state)), engine::shown(file));
+}
+
+void replace_state(const Session& session, Snapshot next, const std::string& source) {
   std::optional<StateWriter> writer;
   Entries present;
   if (session.workspace.exists()) {
@@ -174,13 +176,13 @@ void import_state(const Session& session) {
   } else {
     session.console.tell(Severity::info, session.workspace.announce_new_stack());
   }
-  const Map facts = confirm_replacement(session, present, next.entries, engine::shown(session.invocation.input_file));
+  const Map facts = confirm_replacement(session, present, next.entries, source);
   if (!writer && !writer.emplace(session, "state import", StateWriter::Missing::make).load().entries.empty()) {
     throw Stop{Status::failed, "something else has made the stack meanwhile, so nothing was imported"};
   }
   const std::size_t count = next.entries.size();
   writer->import(std::move(next));
-  session.report(fmt::format("Imported {}.\n", counted(count, "record")), facts);
+  session.report(fmt::format("Imported {} into {}.\n", counted(count, "record"), session.workspace.title()), facts);
 }
 
 void restore_state(const Session& session) {

@@ -161,14 +161,17 @@ void export_state(const Session& session) {
   if (json.has_error()) {
     throw with_passphrase_hint(json.error());
   }
-  if (given.output_file.empty() || given.output_file == "-") {
-    session.console.write(json.value());
+  deliver_export(session, json.value(), counted(state.entries.size(), "record"));
+}
+
+void deliver_export(const Session& session, std::string_view text, const std::string& contents) {
+  const std::string& file = session.invocation.output_file;
+  if (file.empty() || file == "-") {
+    session.console.write(text);
     return;
   }
-  replace_file(given.output_file, json.value());
-  session.report(
-      fmt::format("Wrote {} to {}.\n", counted(state.entries.size(), "record"), printable(given.output_file)),
-      Map{{"file", given.output_file}});
+  replace_file(file, text);
+  session.report(fmt::format("Wrote {} to {}.\n", contents, printable(file)), Map{{"file", file}});
 }
 
 }  // namespace costack::cli

@@ -4,6 +4,7 @@
 #include <costack/tofu_package.hpp>
 
 #include "cli/serve.hpp"
+#include "module/builtin/provider.hpp"
 #include "schema/pulumi_json.hpp"
 #include "schema/tofu.hpp"
 #include "stack/tofu_binary.hpp"
@@ -16,6 +17,9 @@ Output<std::shared_ptr<Provider>> launch(boost::asio::any_io_executor executor,
                                          std::optional<Parameterization> package) {
   if (!package) {
     co_return Error::disclosed(Errc::misuse, "this plugin serves only the packages that costack::tofu_package gives");
+  }
+  if (module::is_builtin(package)) {
+    co_return module::builtin_provider();
   }
   const TofuOptions options{.binary = stack::find_tofu_binary(*package, "").value()};
   co_return launch_tofu_provider(executor, options);

@@ -29,10 +29,11 @@ std::string setting(const std::string& flag, const char* variable, const std::st
 
 std::string title_of(const StackLocation& location) { return location.project() + "/" + location.stack(); }
 
-StackLocation locate(const Invocation& invocation, const fs::path& folder, const std::string& project) {
-  Result<StackLocation> location = StackLocation::make(
-      invocation.state_dir.empty() ? folder / ".costack" : fs::path(invocation.state_dir),
-      invocation.project.empty() ? project : invocation.project, setting(invocation.stack, "COSTACK_STACK", "dev"));
+StackLocation locate(const Invocation& invocation, const fs::path& folder, const Workspace::Defaults& defaults) {
+  Result<StackLocation> location =
+      StackLocation::make(invocation.state_dir.empty() ? folder / ".costack" : fs::path(invocation.state_dir),
+                          invocation.project.empty() ? defaults.project : invocation.project,
+                          setting(invocation.stack, "COSTACK_STACK", defaults.stack));
   if (location.has_error()) {
     throw Stop{Status::usage, location.error().what()};
   }
@@ -70,11 +71,12 @@ Error with_passphrase_hint(const Error& error) {
                           fmt::format("{}\nPulumi's passphrase is taken from PULUMI_CONFIG_PASSPHRASE.", error.what()));
 }
 
-Workspace::Workspace(const Invocation& invocation, const std::string& default_project)
+Workspace::Workspace(const Invocation& invocation, const Defaults& defaults)
     : invocation_(&invocation),
-      folder_(engine::default_state_folder(fs::current_path()).value().parent_path()),
-      name_in_file_(read_project_name(folder_)),
-      location_(locate(invocation, folder_, name_in_file_.value_or(default_project))),
+      folder_(for_folder() ? fs::current_path()
+                           : engine::default_state_folder(fs::current_path()).value().parent_path()),
+      name_in_file_(for_folder() ? std::nullopt : read_project_name(folder_)),
+      location_(locate(invocation, folder_, {name_in_file_.value_or(defaults.project), defaults.stack})),
       key_file_(setting(invocation.key_file, "COSTACK_KEY_FILE", "")) {
   if (!key_file_.empty()) {
     key_file_ = fs::absolute(key_file_);
@@ -114,6 +116,15 @@ void Workspace::refuse_second_copy() const {
   const std::vector<StackLocation> here = engine::list_stacks(location_.state_folder()).value();
   const auto has_project = [this](const StackLocation& other) { return other.project() == location_.project(); };
   if (std::ranges::any_of(here, has_project)) {
+    return;
+  }
+  if (for_folder()) {
+    if (!here.empty() && invocation_->project.empty()) {
+      throw Stop{Status::failed, fmt::format("there is no project {0}, but there is the {1}\n"
+                                             "If that is this folder's, add --project {2}.\n"
+                                             "If not, add --project {0} this once.",
+                                             location_.project(), here.front().describe(), here.front().project())};
+    }
     return;
   }
   if (!here.empty() && invocation_->project.empty()) {
@@ -157,13 +168,14 @@ engine::Snapshot Workspace::read(bool with_secrets, const engine::LoadOptions& o
   return engine::read_state(location_, with_secrets ? std::optional(key()) : std::nullopt, options).value();
 }
 
-std::string Workspace::command(const std::string& words) const {
+std::string Workspace::command(const std::string& words, const std::string& stack) const {
   std::string text = shell_word(invocation_->executable) + " " + words;
   const auto add = [&text](const char* flag, const std::string& value) {
     text += value.empty() ? "" : fmt::format(" {} {}", flag, shell_word(value));
   };
+  add("-C", invocation_->directory);
   add("--project", invocation_->project);
-  add("--stack", invocation_->stack);
+  add("--stack", stack.empty() || stack == location_.stack() ? invocation_->stack : stack);
   add("--state-dir", invocation_->state_dir);
   add("--key-file", invocation_->key_file);
   for (const std::string& folder : invocation_->plugin_dirs) {

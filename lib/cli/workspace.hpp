@@ -16,8 +16,14 @@ namespace costack::cli {
 /// The stack that a command means, found from its flags, the environment and the working folder. Members throw.
 class Workspace {
  public:
-  /// `default_project` counts if there is neither a project file nor `--project`.
-  Workspace(const Invocation& invocation, const std::string& default_project);
+  /// What counts if no flag, variable or project file says otherwise.
+  struct Defaults {
+    std::string project{};
+    std::string stack = "dev";
+  };
+
+  /// A folder of .tf files is the working folder itself, and has no project file.
+  Workspace(const Invocation& invocation, const Defaults& defaults);
 
   /// Where the program and its providers run.
   [[nodiscard]] const std::filesystem::path& folder() const noexcept { return folder_; }
@@ -35,13 +41,14 @@ class Workspace {
   /// Takes no lock, and needs the key only `with_secrets`.
   [[nodiscard]] engine::Snapshot read(bool with_secrets, const engine::LoadOptions& options = {}) const;
 
-  /// A command for this stack, to be pasted into a shell.
-  [[nodiscard]] std::string command(const std::string& words) const;
+  /// A command for this stack, or for another of the project, to be pasted into a shell.
+  [[nodiscard]] std::string command(const std::string& words, const std::string& stack = {}) const;
   /// Names the operations, and says what to type.
   [[nodiscard]] std::string how_to_settle(const std::vector<Interrupted>& interrupted) const;
   [[nodiscard]] std::string how_to_settle(const engine::Snapshot& state) const;
 
  private:
+  [[nodiscard]] bool for_folder() const noexcept { return invocation_->subject == Subject::folder; }
   [[nodiscard]] std::string other_stacks() const;
   void refuse_second_copy() const;
 

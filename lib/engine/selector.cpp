@@ -25,15 +25,23 @@ bool fits(std::string_view pattern, std::string_view text) noexcept {
   return text.ends_with(pattern);
 }
 
+bool lies_under(std::string_view address, std::string_view name) noexcept {
+  return name.starts_with(address) &&
+         (name.size() == address.size() || name[address.size()] == '[' || name[address.size()] == '.');
+}
+
 }  // namespace
 
 bool selects(std::string_view selector, const Urn& urn) noexcept {
+  if (selector.starts_with(address_prefix) && lies_under(selector.substr(address_prefix.size()), urn.name())) {
+    return true;
+  }
   return fits(selector, urn.name()) || (selector.find("::") != std::string_view::npos && fits(selector, urn.str()));
 }
 
 Selection::Selection(std::vector<std::string> selectors) : unmatched_(selectors.begin(), selectors.end()) {
   for (std::string& selector : selectors) {
-    if (selector.find('*') == std::string::npos) {
+    if (selector.find('*') == std::string::npos && !selector.starts_with(address_prefix)) {
       exact_.insert(std::move(selector));
     } else {
       patterns_.push_back(std::move(selector));

@@ -9,6 +9,9 @@
 
 namespace costack::engine {
 
+/// Begins a selector that is an OpenTofu address. All of it is literal, and it matches what lies under it too.
+inline constexpr std::string_view address_prefix = "address:";
+
 /// Whether `selector` is the resource's name or its URN. A `*` in it matches any text.
 [[nodiscard]] bool selects(std::string_view selector, const Urn& urn) noexcept;
 

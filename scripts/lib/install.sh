@@ -2,13 +2,14 @@
 
 # What builds the library and fetches a provider.
 library_packages=(
-  ca-certificates ccache clang-19 cmake libboost1.81-dev libcli11-dev libfmt-dev libnghttp2-dev libprotobuf-dev
-  libre2-dev libsqlite3-dev libssl-dev libyaml-dev lld-19 make ninja-build protobuf-compiler
+  ca-certificates ccache clang-19 cmake libboost1.81-dev libcli11-dev libcrypt-dev libfmt-dev libmpfr-dev
+  libnghttp2-dev libprotobuf-dev libre2-dev libsqlite3-dev libssl-dev libutf8proc-dev libyaml-dev lld-19 make
+  ninja-build protobuf-compiler zlib1g-dev
 )
 
 # With the tests too. g++-12 is the compiler whose refusal they check, and procps ends what Pulumi leaves running.
 build_packages=(
-  "${library_packages[@]}" catch2 g++-12 graphviz libgrpc++-dev librange-v3-dev librapidcheck-dev procps
+  "${library_packages[@]}" catch2 g++-12 git graphviz libgrpc++-dev librange-v3-dev librapidcheck-dev procps python3
 )
 
 install_debian() {

@@ -10,7 +10,7 @@ target_link_libraries(test_packaging PRIVATE costack_test_support costack::sdk_f
 target_compile_definitions(test_packaging PRIVATE
   BINARY_DIR="${PROJECT_BINARY_DIR}" COMPILER="${CMAKE_CXX_COMPILER}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(test_packaging PRIVATE -O0)
-add_dependencies(test_packaging costack_tool pulumi-language-cpp pulumi-resource-costack)
+add_dependencies(test_packaging costack_gen costack_tool pulumi-language-cpp pulumi-resource-costack)
 
 # Several tests, so that they run side by side.
 add_test(NAME packaging.gen COMMAND test_packaging --filenames-as-tags "[#gen_test]")

@@ -1,84 +1,16 @@
-// costack, which starts projects and generates SDKs.
+// costack, which deploys folders of .tf files, starts projects and generates SDKs.
 
-#include <cstdio>
-#include <exception>
-#include <string>
+#include <string_view>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
-#include <fmt/core.h>
+#include "cli/application.hpp"
+#include "cli/folder/commands.hpp"
+#include "cli/tool/project_commands.hpp"
 
-#include "cli/text.hpp"
-#include "cli/tool/generate.hpp"
-#include "cli/tool/new_project.hpp"
-
-namespace {
-
-using namespace costack;
-
-constexpr int failed = 1;
-constexpr int wrong_usage = 2;
-
-constexpr const char* sources = R"(SOURCE is one of:
-  [[HOST/]NAMESPACE/]NAME[@VERSION]   an OpenTofu provider on this machine; or, for a bare NAME, a Pulumi plugin
-  pulumi:NAME[@VERSION]               a Pulumi plugin on this machine
-  PATH                                a terraform-provider-NAME, a pulumi-resource-NAME, or a Pulumi schema in JSON
-
-Nothing is downloaded. Only what has changed is written, and a file that costack did not generate is never touched.)";
-
-// An empty argument is most often a shell variable that was not set.
-std::string not_empty(const std::string& value) { return value.empty() ? "must not be empty" : ""; }
-
-CLI::App* add_gen(CLI::App& app, tool::Generation& given) {
-  CLI::App* const gen = app.add_subcommand("gen", "Generate a provider's typed C++ headers")->footer(sources);
-  gen->add_option("SOURCE", given.source.text, "The provider or schema")->required()->check(not_empty);
-  gen->add_option("PARAMETER", given.source.parameters, "For a parameterized Pulumi plugin");
-  gen->add_option("-o,--out", given.out, "The folder to put on the include path")->required()->check(not_empty);
-  gen->add_option("--version", given.source.version, "The provider's exact version")->check(not_empty);
-  gen->add_option("--build-id", given.build_id)->group("");
-  return gen;
-}
-
-CLI::App* add_new(CLI::App& app, tool::NewProject& given) {
-  CLI::App* const start = app.add_subcommand("new", "Start a project");
-  start->add_option("DIR", given.folder, "A new or empty folder")->required()->check(not_empty);
-  start->add_option("--name", given.name, "The project's name. By default the folder's")->check(not_empty);
-  start->add_option("--package", given.packages, "A provider to use, as SOURCE of `costack gen`. May be repeated")
-      ->allow_extra_args(false)
-      ->check(not_empty);
-  return start;
-}
-
-int complain(std::string_view message, int status) {
-  fmt::print(stderr, "error: {}\n", cli::printable_lines(message));
-  return status;
-}
-
-}  // namespace
-
-int main(int argc, char** argv) try {
-  CLI::App app("Starts costack projects, and generates typed SDKs. A built program deploys itself.\n", "costack");
-  app.set_version_flag("--version", COSTACK_VERSION);
-  app.require_subcommand(0, 1);
-  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  tool::Generation generation;
-  tool::NewProject project;
-  const CLI::App* const gen = add_gen(app, generation);
-  const CLI::App* const start = add_new(app, project);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    return app.exit(request);
-  } catch (const CLI::ParseError& error) {
-    return complain(std::string(error.what()) + "\nSee `costack --help`.", wrong_usage);
+int main(int argc, char** argv) {
+  using namespace costack;
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  if (first == "gen" || first == "new" || first == "--version") {
+    return tool::run_project_command(argc, argv, cli::load_module_package);
   }
-  if (!gen->parsed() && !start->parsed()) {
-    fmt::print(stderr, "{}", app.help());
-    return wrong_usage;
-  }
-  fmt::print("{}\n", gen->parsed() ? tool::generate(generation) : tool::start_project(project));
-  return 0;
-} catch (const std::exception& error) {
-  return complain(error.what(), failed);
+  return cli::run_command_line(argc, argv, cli::Subject::folder, cli::run_in_folder);
 }

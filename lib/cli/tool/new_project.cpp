@@ -1,11 +1,10 @@
 #include "cli/tool/new_project.hpp"
 
-#include <algorithm>
-#include <cctype>
-
 #include <fmt/core.h>
 
+#include "cli/project_file.hpp"
 #include "cli/text.hpp"
+#include "cli/tool/source.hpp"
 #include "codegen/disk/sdk_folder.hpp"
 #include "engine/state/faults.hpp"
 #include "engine/state/location.hpp"
@@ -67,17 +66,7 @@ Or run `pulumi up` there.)";
 
 // What is left needs no escaping in a C++ or YAML string.
 std::string project_name(const NewProject& project, const fs::path& folder) {
-  std::string name = project.name;
-  if (name.empty()) {
-    name = folder.filename();
-    const auto is_foreign = [](unsigned char letter) {
-      return std::isalnum(letter) == 0 && letter != '_' && letter != '.';
-    };
-    std::ranges::replace_if(name, is_foreign, '-');
-    name.erase(std::unique(name.begin(), name.end(), [](char a, char b) { return a == '-' && b == '-'; }), name.end());
-    name.erase(0, name.find_first_not_of("-."));
-    name.erase(name.find_last_not_of('-') + 1);
-  }
+  std::string name = project.name.empty() ? cli::name_after_folder(folder) : project.name;
   if (const Result<engine::StackLocation> checked = engine::StackLocation::make("/", name, "dev"); !checked) {
     throw project.name.empty() ? checked.error().disclosed_context("give the project a name with --name")
                                : checked.error();
@@ -89,7 +78,8 @@ std::string package_lines(const std::vector<std::string>& packages) {
   std::string lines = packages.empty() ? "# costack_add_package(app hashicorp/random VERSION 3.9.0)\n" : "";
   for (const std::string& package : packages) {
     // The build would look for a relative path in the project's folder.
-    const bool is_path = fs::is_regular_file(package) || fs::is_directory(fs::path(package) / "costack/pkg");
+    const bool is_path =
+        fs::is_regular_file(package) || fs::is_directory(fs::path(package) / "costack/pkg") || holds_module(package);
     const std::string source = is_path ? fs::absolute(package).string() : package;
     pulumi::check_cmake_path(source).value();
     lines += fmt::format("costack_add_package(app {})\n", cmake_string(source));

@@ -1,5 +1,6 @@
 #include "cli/tool/source.hpp"
 
+#include <algorithm>
 #include <fstream>
 #include <functional>
 #include <utility>
@@ -39,7 +40,9 @@ class Loader {
   explicit Loader(Source source) : source_(std::move(source)) {}
 
   Loaded load() && {
-    if (is_path(source_.text)) {
+    if (holds_module(source_.text)) {
+      from_module();
+    } else if (is_path(source_.text)) {
       from_path(fs::absolute(source_.text));
     } else {
       from_name(source_.text);
@@ -48,10 +51,21 @@ class Loader {
   }
 
  private:
+  void from_module() {
+    refuse_parameters();
+    if (!source_.version.empty()) {
+      throw refusal(shown(source_.text) + " is a module's folder, which has no version to choose");
+    }
+    if (source_.load_module == nullptr) {
+      throw refusal(shown(source_.text) + " is a module: use `costack gen`, or have CMake configure again");
+    }
+    loaded_ = source_.load_module(source_.text);
+  }
+
   void from_path(const fs::path& file) {
     const std::string name = file.filename();
     if (std::error_code code; !fs::is_regular_file(file, code)) {
-      throw refusal(shown(source_.text) + (code ? ": " + code.message() : " is not a file"));
+      throw refusal(shown(source_.text) + (code ? ": " + code.message() : " is not a file, nor a folder of .tf files"));
     }
     if (name.ends_with(".json") || !(name.starts_with(tofu::binary_prefix) || name.starts_with(plugin_prefix))) {
       return from_schema(file);
@@ -177,6 +191,15 @@ class Loader {
 };
 
 }  // namespace
+
+bool holds_module(const fs::path& folder) {
+  const auto is_module_file = [](const fs::path& file) {
+    const fs::path kind = (file.extension() == ".json" ? file.stem() : file).extension();
+    return kind == ".tf" || kind == ".tofu";
+  };
+  std::error_code absent;
+  return std::any_of(fs::directory_iterator(folder, absent), {}, is_module_file);
+}
 
 Loaded load(const Source& source) { return Loader(source).load(); }
 
