@@ -8,14 +8,16 @@ import sys
 from pathlib import Path
 
 import engine
+import hcl
 import outputs
 import register
 import sdk
 from peers import NODE_MODULES
 from process import OverLimit
 from report import print_table, save
+from session import Failure
 
-SUITES = {"outputs": outputs, "register": register, "engine": engine, "sdk": sdk}
+SUITES = {"outputs": outputs, "register": register, "engine": engine, "sdk": sdk, "hcl": hcl}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -26,8 +28,10 @@ def parse_arguments() -> argparse.Namespace:
         command = commands.add_parser(name, help=suite.__doc__, description=f"A filtered run {effect} JSON file.")
         command.add_argument("--impl", action="extend", nargs="+", choices=suite.IMPLS)
         command.add_argument("--case", action="extend", nargs="+", choices=list(suite.CASES))
-        if suite is engine:
-            command.add_argument("--size", action="extend", nargs="+", type=int, help="for every case but aws")
+        if suite is hcl:
+            command.add_argument("--modules", type=Path, metavar="DIR", help=f"with {' and '.join(hcl.REAL.values())}")
+        if suite in (engine, hcl):
+            command.add_argument("--size", action="extend", nargs="+", type=int, help="for the cases that are not on AWS")
             command.add_argument("--limit", type=int, default=engine.Engine.time_limit, help="seconds for an operation")
     return parser.parse_args()
 
@@ -40,9 +44,13 @@ def main() -> None:
         sys.exit("error: the benchmarks could not be built")
 
     path = Path(f"build/bench/{arguments.suite}.json")
-    if suite is engine:
+    filtered = bool(arguments.impl or arguments.case or getattr(arguments, "size", None))
+    if suite in (engine, hcl):
         engine.Engine.time_limit = arguments.limit
-        filtered = bool(arguments.impl or arguments.case or arguments.size)
+    if suite is hcl:
+        hcl.chosen_sizes = arguments.size
+        hcl.real_modules = arguments.modules and os.environ["BENCH_CALLER"] / arguments.modules
+    if suite is engine:
         return engine.run_suite(path, impls, arguments.case or list(engine.CASES), arguments.size, keep=filtered)
 
     os.environ["NODE_PATH"] = NODE_MODULES
@@ -52,7 +60,7 @@ def main() -> None:
     print_table(rows, impls)
     for remark in suite.remarks(figures):
         print(remark)
-    if not arguments.impl and not arguments.case:
+    if not filtered:
         save(path, figures)
         print(f"Wrote {path}")
 
@@ -62,5 +70,5 @@ for ending in signal.SIGHUP, signal.SIGTERM:
     signal.signal(ending, lambda number, _frame: sys.exit(128 + number))
 try:
     main()
-except OverLimit as error:
+except (Failure, OverLimit) as error:
     sys.exit(f"error: {error}")

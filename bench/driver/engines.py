@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+import shutil
 import subprocess
 import tempfile
 from abc import ABC, abstractmethod
@@ -43,6 +44,8 @@ class Engine(ABC):
         name = f"terraform-provider-{workload.provider}"
         release = self.mirror / "registry.opentofu.org/hashicorp" / workload.provider / workload.version
         link(release / f"linux_{ARCHITECTURE}" / f"{name}_v{workload.version}", f"{BINARIES}/{name}")
+        if workload.module:
+            shutil.copytree(workload.module, folder / "module", ignore=shutil.ignore_patterns(".*", "examples"))
         self.environment = {variable: os.environ[variable] for variable in PASSED_ON} | workload.environment
         self.environment |= {"HOME": str(folder), "TMPDIR": str(folder), "USER": "bench"}
         self.environment |= {"BENCH_PROVIDER": f"{BINARIES}/{name}", "BENCH_PROVIDER_VERSION": workload.version}
@@ -63,6 +66,20 @@ def from_deployment(deployment: dict) -> list[Recorded]:
         Recorded(resource["urn"], resource["id"], resource["outputs"], frozenset(resource.get("dependencies", ())))
         for resource in deployment.get("resources") or ()
         if not resource["type"].startswith("pulumi:")
+    ]
+
+
+def from_state_file(state: dict) -> list[Recorded]:
+    return [
+        Recorded(
+            f"{block['type']}.{block['name']}",
+            one["attributes"]["id"],
+            one["attributes"],
+            frozenset(one.get("dependencies", ())),
+        )
+        for block in state["resources"]
+        for one in block["instances"]
+        if block["mode"] == "managed"
     ]
 
 
@@ -94,16 +111,7 @@ class Tofu(Engine):
         self.run("init")
 
     def state(self) -> list[Recorded]:
-        return [
-            Recorded(
-                f"{block['type']}.{block['name']}",
-                one["attributes"]["id"],
-                one["attributes"],
-                frozenset(one.get("dependencies", ())),
-            )
-            for block in json.loads((self.folder / "terraform.tfstate").read_text())["resources"]
-            for one in block["instances"]
-        ]
+        return from_state_file(json.loads((self.folder / "terraform.tfstate").read_text()))
 
     def adopt(self, work: Ids, sample: "Tofu") -> None:
         """Takes a state of made-up resources, each a copy of the one that `sample` has deployed."""

@@ -35,7 +35,7 @@ def expect(what: str, found: object, wanted: object) -> None:
 class Ids:
     """`random_id` resources, in groups: a chain, or a layer."""
 
-    provider, version = "random", "3.9.0"
+    provider, version, module = "random", "3.9.0", None
 
     def __init__(self, shape: str, size: int):
         self.shape, self.size = shape, size
@@ -96,7 +96,7 @@ class Ids:
 class Network:
     """A VPC with a gateway, a route table, a route, and three subnets with their associations."""
 
-    provider, version, size = "aws", "6.46.0", 10
+    provider, version, module, size = "aws", "6.46.0", None, 10
 
     def __init__(self, url: str):
         self.url = url
