@@ -35,6 +35,7 @@ std::string purpose_of(Job::Kind kind) {
 Deployment deployment_of(const Site& site, const Map& stored) {
   Deployment deployment{
       .project = site.location.project(), .stack = site.location.stack(), .root_directory = site.root_directory};
+  deployment.plugin_dirs = site.plugin_dirs;
   Map config = stored;
   for (const auto& [key, value] : site.config) {
     config.set(key, value);
@@ -61,7 +62,7 @@ class Execution : public OutlivesItsCoroutines {
  public:
   Execution(Runtime& runtime, Cancellation& cancellation, Site site, Job job)
       : runtime_(&runtime),
-        run_(runtime.get_executor(), cancellation, std::move(site), std::move(job)),
+        run_(runtime, cancellation, std::move(site), std::move(job)),
         patience_(runtime.get_executor()) {}
 
   asio::awaitable<Outcome> execute() {
@@ -143,7 +144,15 @@ class Execution : public OutlivesItsCoroutines {
     co_return store.load();
   }
 
+  Output<void> close_leases() {
+    const Resolution<Warnings> end = co_await run_.calls.watch(run_.leases.close()).resolution();
+    for (const std::string& fault : end.failed() ? Warnings{end.error().what()} : end.value()) {
+      run_.tell(Message{Severity::warning, fault});
+    }
+  }
+
   Output<void> close() {
+    co_await close_leases();
     co_await run_.connections.close();
     if (run_.store) {
       co_await run_.store->close();
@@ -158,6 +167,13 @@ class Execution : public OutlivesItsCoroutines {
     }
     Snapshot snapshot = (co_await inside([this] { return open(); })).value();
     run_.deployment = deployment_of(run_.site, snapshot.config);
+    run_.modules.present = has_modules(snapshot);
+    run_.modules.facts.environment = run_.site.environment;
+    if (options.target_dependencies || (run_.modules.present && (options.program || !options.settle.empty()))) {
+      if (Outcome surveyed = co_await survey(snapshot); !surveyed.summary.errors.empty()) {
+        co_return surveyed;
+      }
+    }
     if (!snapshot.in_flight.empty() || !options.settle.empty()) {
       Pass pass(run_, snapshot, kind == Job::Kind::preview);
       const auto end = co_await inside([&] { return settle_interruptions(std::ref(pass), snapshot); });
@@ -175,16 +191,20 @@ class Execution : public OutlivesItsCoroutines {
       }
       run_.binding.emplace(*options.plan);
     }
-    if (options.confirm) {
+    run_.previews_first = options.confirm || (run_.modules.present && kind == Job::Kind::up);
+    if (run_.previews_first) {
       Outcome preview = co_await walk(snapshot, true);
-      if (!preview.summary.errors.empty() || run_.cancelled() || !co_await confirm(preview)) {
+      if (run_.job.program) {
+        co_await inside([this] { return close_leases(); });
+      }
+      if (!preview.summary.errors.empty() || run_.cancelled() || (options.confirm && !co_await confirm(preview))) {
         // The summary tells what was done, which is nothing.
         preview.summary.steps.clear();
         preview.summary.outputs = preview.summary.prior_outputs;
         co_return preview;
       }
       if (preview.idle) {
-        announce(false);
+        options.confirm ? announce(false) : void();
         co_return preview;
       }
       run_.has_previewed = true;
@@ -220,14 +240,18 @@ class Execution : public OutlivesItsCoroutines {
     Reader reader(pass);
     Actor actor(pass);
     Sweep sweep(pass, reader, actor);
-    announce(dry);
+    pass.quiet = dry && run_.previews_first && !pass.options().confirm;
+    // A quiet preview is part of the phase that follows it.
+    if (dry || !run_.previews_first || pass.options().confirm) {
+      announce(dry && !pass.quiet);
+    }
 
     co_await stage(pass, [&] { return pass.write_corrections(); });
     bool may_delete = kind == Job::Kind::destroy;
     if (run_.job.program) {
       Registrar registrar(pass, reader, actor);
       EngineMonitor monitor(*runtime_, pass, registrar);
-      const RunReport report = co_await run_program(monitor);
+      const RunReport report = co_await run_program(monitor, *run_.job.program);
       co_await stage(pass, [&] {
         monitor.conclude(report);
         if (!pass.failed() && !pass.halted() && (pass.complete || kind == Job::Kind::import)) {
@@ -247,12 +271,39 @@ class Execution : public OutlivesItsCoroutines {
     co_return pass.finish();
   }
 
-  asio::awaitable<RunReport> run_program(Monitor& monitor) {
+  /// Runs the program on the recorded outputs, for its providers, its modules' rules, and what depends on what.
+  asio::awaitable<Outcome> survey(Snapshot snapshot) {
+    RunOptions& options = run_.job.options;
+    const std::optional<Program>& program = options.program ? options.program : run_.job.program;
+    if (!program) {
+      co_return Outcome();
+    }
+    Pass pass(run_, std::move(snapshot), true);
+    pass.quiet = pass.surveying = true;
+    Reader reader(pass);
+    Actor actor(pass);
+    Registrar registrar(pass, reader, actor);
+    EngineMonitor monitor(*runtime_, pass, registrar);
+    const RunReport report = co_await run_program(monitor, *program);
+    co_await stage(pass, [&] { return monitor.conclude(report), ready(); });
+    if (options.target_dependencies) {
+      std::ranges::move(dependencies_of(run_.modules, pass.targets), std::back_inserter(options.targets));
+      co_await inside([this] { return close_leases(); });
+      run_.modules.providers.clear();
+    }
+    run_.modules.goes_first.clear();
+    Outcome outcome = pass.finish();
+    outcome.summary.steps.clear();
+    outcome.summary.outputs = outcome.summary.prior_outputs;
+    co_return outcome;
+  }
+
+  asio::awaitable<RunReport> run_program(Monitor& monitor, Program program) {
     if (run_.cancelled()) {
       co_return RunReport();
     }
     ContextRuntime own(runtime_->get_executor());
-    RunReport report = co_await async_deploy(own.get(), monitor, *run_.job.program,
+    RunReport report = co_await async_deploy(own.get(), monitor, std::move(program),
                                              asio::bind_cancellation_slot(program_signal_.slot(), asio::use_awaitable));
     program_signal_.slot().clear();
     co_return report;

@@ -22,6 +22,8 @@ struct Site {
   Map config{};  ///< Laid over the stored configuration, whose keys are `namespace:key` as these are.
   std::filesystem::path root_directory{};
   std::shared_ptr<ProviderSource> providers{};
+  std::vector<std::string> plugin_dirs{};
+  std::map<std::string, std::optional<std::string>> environment{};  ///< For provisioners.
 };
 
 /// Runs a job on the embedded engine: takes the lock, does the work, closes its providers and releases the lock.

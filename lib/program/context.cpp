@@ -42,6 +42,12 @@ void Log::write(Severity severity, const Message& message, const About& about, s
            about ? session->share(session->own(about->state(), where)) : nullptr, where);
 }
 
+Output<ModuleFacts> Monitor::register_module(Urn /*parent*/, std::shared_ptr<const ModuleRules> /*rules*/) {
+  return ready(ModuleFacts());
+}
+
+Output<void> Monitor::note_provisioned(Urn /*urn*/) { return ready(); }
+
 const Deployment& Context::deployment() const noexcept { return session_->deployment(); }
 
 bool Context::is_preview() const noexcept {

@@ -154,6 +154,10 @@ std::shared_ptr<ResourceState> start(Session& session, Scope& scope, Declaration
     options.delete_before_replace = options.delete_before_replace.value_or(true);
   }
   auto rare = take_rare_options(session, options, where);
+  if (declaration.module) {
+    rare = rare != nullptr ? std::move(rare) : std::make_unique<RareOptions>();
+    rare->lifecycle.module = std::move(declaration.module);
+  }
   Value depends_on = list_of(options.depends_on);
 
   // Nothing below throws, so the session never holds a resource without a registration.

@@ -18,6 +18,7 @@ struct Declaration {
   std::optional<Value> read_id;
   std::source_location where;
   bool inputs_repeat_id = false;  // They hold only `read_id`, which is refused if secret, and so they stay plain.
+  std::optional<ModuleTerms> module{};
 };
 
 /// Checks a declaration, adds the resource to the session and starts its registration. Refuses a bad one.

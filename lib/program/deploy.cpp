@@ -120,7 +120,8 @@ asio::awaitable<std::vector<Error>> join(Session& session, Monitor& monitor) {
 
 Output<Map> register_stack_outputs(std::shared_ptr<Session> session, std::vector<std::source_location> cut_short) {
   for (const std::source_location where : cut_short) {
-    co_await session->monitor().log(Severity::warning, preview_warning(where), {});
+    // One with no place is a module's, which has said where in its own files.
+    co_await (where.line() == 0 ? ready() : session->monitor().log(Severity::warning, preview_warning(where), {}));
   }
   Map outputs;
   for (const auto& [name, value] : session->stack_outputs) {

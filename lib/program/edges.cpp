@@ -61,7 +61,12 @@ void Edges::expand_component(const ResourceState& component, std::vector<Resourc
     if (&group == self_) {
       continue;
     }
-    const auto counted = std::ranges::lower_bound(group.children, horizon, {}, &ResourceState::index);
+    const bool is_module = group.filled && (self_ == nullptr || !self_->descends_from(group));
+    if (is_module && !waiting.need(Access::node(*group.filled))) {
+      continue;
+    }
+    const auto counted =
+        is_module ? group.children.end() : std::ranges::lower_bound(group.children, horizon, {}, &ResourceState::index);
     for (auto child = group.children.begin(); child != counted; ++child) {
       (*child)->kind == ResourceKind::component ? open.push_back(*child) : found.push_back(*child);
     }

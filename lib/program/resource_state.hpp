@@ -50,6 +50,7 @@ struct ResourceState {
 
   ResourceState* parent = nullptr;
   std::vector<ResourceState*> children;  // Kept for components only.
+  std::optional<Output<void>> filled;    // Of a module, whose children come later: ends when it has them all.
   ResourceState* provider = nullptr;
   std::shared_ptr<const ProviderMap> providers;  // What its children and functions inherit.
   const UsedPackage* package = nullptr;

@@ -95,6 +95,7 @@ class Session final : public Supervisor, public std::enable_shared_from_this<Ses
   std::vector<Duty> duties;
   std::map<std::string, Output<Value>, std::less<>> stack_outputs;
   std::vector<std::shared_ptr<void>> kept;
+  std::weak_ptr<void> modules;         // What its modules share, which is among `kept`.
   ResourceState* uncreated = nullptr;  // A registered resource that does not exist, if there is any.
   Dependencies all_created;            // A set known to hold no such resource.
 

@@ -123,6 +123,7 @@ class Inquiry : public std::enable_shared_from_this<Inquiry> {
                                    .replace_with = has(Info::REPLACE_WITH),
                                    .replacement_trigger = has(Info::REPLACEMENT_TRIGGER),
                                    .parameterization = has(Info::PARAMETERIZATION),
+                                   .modules = false,
                                    .invoke_depends_on = has(Info::INVOKE_DEPENDS_ON),
                                    .invoke_output_values = has(Info::INVOKE_OUTPUT_VALUES),
                                    .call_output_values = has(Info::CALL_OUTPUT_VALUES)};

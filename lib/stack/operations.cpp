@@ -73,6 +73,8 @@ asio::awaitable<engine::Outcome> run_on_engine(Run& run, StackOptions options, e
   }
   engine::Site site = co_await find_site(run, options);
   options.directory = site.root_directory;
+  site.plugin_dirs.assign(options.plugin_dirs.begin(), options.plugin_dirs.end());
+  site.environment = options.environment;
   site.providers = make_provider_source(run, std::move(options));
   co_return co_await engine::run(run.runtime(), run.cancellation(), std::move(site), std::move(job));
 }

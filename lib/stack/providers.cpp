@@ -7,6 +7,7 @@
 
 #include <costack/async/offload.hpp>
 
+#include "module/builtin/provider.hpp"
 #include "stack/shared_provider.hpp"
 
 namespace costack::stack {
@@ -62,6 +63,10 @@ class Providers final : public engine::ProviderSource, public OutlivesItsCorouti
       if (!provider) {
         co_return Error::disclosed(Errc::misuse, "the factory of the package " + own->first + " gave no provider");
       }
+      co_return hand_out(provider, set_up_own(provider, std::move(request)));
+    }
+    if (module::is_builtin(request.spec.source.parameterization)) {
+      const std::shared_ptr<Provider> provider = module::builtin_provider();
       co_return hand_out(provider, set_up_own(provider, std::move(request)));
     }
     Launch launch =

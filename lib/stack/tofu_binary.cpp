@@ -1,5 +1,6 @@
 #include "stack/tofu_binary.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -7,6 +8,7 @@
 #include <costack/provider/tofu.hpp>
 #include <costack/value/json.hpp>
 
+#include "tofu/find.hpp"
 #include "value/text.hpp"
 
 namespace costack::stack {
@@ -31,6 +33,9 @@ Result<fs::path> find_tofu_binary(const Parameterization& package, const fs::pat
     return Error::disclosed(Errc::invalid_argument, "the package's parameters are not those of costack::tofu_package");
   }
   if (path->empty()) {
+    if (!project_folder.empty()) {
+      std::ranges::copy(tofu::local_folders(project_folder), std::back_inserter(folders));
+    }
     return find_tofu_provider({*source, package.version, std::move(folders)});
   }
   const fs::path binary = fs::absolute(project_folder / *path);

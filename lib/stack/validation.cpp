@@ -53,6 +53,8 @@ Result<void> check_that_each_applies(Kind kind, const RunOptions& options) {
       Rule{"allow_unplanned", options.allow_unplanned != nullptr, changes_objects},
       Rule{"targets", !options.targets.empty(), kind != Kind::import},
       Rule{"target_dependents", options.target_dependents, kind != Kind::import},
+      Rule{"target_dependencies", options.target_dependencies, kind == Kind::preview || kind == Kind::up},
+      Rule{"program", options.program.has_value(), kind == Kind::refresh || kind == Kind::destroy},
       Rule{"replace", !options.replace.empty(), kind == Kind::preview || kind == Kind::up},
       Rule{"imports", !options.imports.empty(), kind == Kind::import},
       Rule{"settle", !options.settle.empty(), kind != Kind::preview},
@@ -96,6 +98,9 @@ Result<void> validate(const engine::Job& job, const StackOptions& stack) {
   }
   if (options.target_dependents && options.targets.empty()) {
     return bad("target_dependents", "needs targets");
+  }
+  if (options.target_dependencies && (options.targets.empty() || options.target_dependents)) {
+    return bad("target_dependencies", "needs targets, and cannot go with target_dependents");
   }
   if (options.confirm && options.plan) {
     return bad("plan", "cannot go with confirm, which makes a plan of its own");

@@ -13,9 +13,9 @@ endforeach()
 set_source_files_properties(${messages} PROPERTIES COMPILE_OPTIONS -w)
 
 costack_library(tofu
-  change.cpp consistency.cpp convert.cpp find.cpp handshake.cpp lifecycle.cpp msgpack.cpp operation.cpp plugin.cpp
-  provider.cpp queries.cpp read_schema.cpp redact.cpp resource.cpp schema.cpp schema_cache.cpp stored.cpp timeouts.cpp
-  type.cpp ${messages})
+  change.cpp consistency.cpp convert.cpp find.cpp handshake.cpp lifecycle.cpp module_input.cpp msgpack.cpp
+  operation.cpp plugin.cpp provider.cpp queries.cpp read_schema.cpp redact.cpp resource.cpp schema.cpp schema_cache.cpp
+  stored.cpp timeouts.cpp type.cpp ${messages})
 target_include_directories(costack_tofu SYSTEM PRIVATE "${generated}" "${COSTACK_PROTOBUF_INCLUDE_DIR}")
 target_link_libraries(costack_tofu PUBLIC costack_provider
                       PRIVATE costack_rpc "${COSTACK_PROTOBUF_LITE_LIBRARY}")

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <costack/value/rewrite.hpp>
+
 #include "value/text.hpp"
 
 namespace costack::tofu {
@@ -12,6 +14,14 @@ namespace {
 using enum Type::Kind;
 
 const Type any_type{};
+
+constexpr const char* declared_type = "__type";
+constexpr const char* declared_value = "__value";
+
+bool declares_type(const Value& value) {
+  return value.is_object() && part_count(value) == 2 && value.as_object().contains(declared_type) &&
+         value.as_object().contains(declared_value);
+}
 
 std::string_view name_of(const Type& type) {
   if (type.is_sequence() || type.is_mapping()) {
@@ -88,9 +98,9 @@ class Typing {
   }
 
   Value convert_dynamic(const Value& value) {
-    if (source_ == Source::state) {
-      const Value& type = value.as_object().at("type");
-      const Value inner = convert(parse_type(type), value.as_object().at("value"));
+    if (const bool stored = source_ == Source::state; stored || (!in_slot_ && declares_type(value))) {
+      const Value type = strip_wrappers(value.as_object().at(stored ? "type" : declared_type));
+      const Value inner = convert(parse_type(type), value.as_object().at(stored ? "value" : declared_value));
       return inner.is_null() ? inner : Map{{"type", type}, {"value", inner}};
     }
     // Only the outermost value of a slot is boxed.
@@ -174,7 +184,9 @@ Value concealed(const Value& value) { return value.is_null() ? value : Value::se
 
 Value present(const Type& type, const Value& typed, bool keep_unset) {
   if (type.kind == dynamic && typed.is_object()) {
-    return present(parse_type(typed.as_object().at("type")), typed.as_object().at("value"), keep_unset);
+    const Value& declared = typed.as_object().at("type");
+    Value plain = present(parse_type(declared), typed.as_object().at("value"), keep_unset);
+    return keep_unset || box(plain) == typed ? plain : with_declared_type(declared, std::move(plain));
   }
   if (typed.is_array()) {
     Array elements = typed.as_array();
@@ -201,6 +213,10 @@ Value present(const Type& type, const Value& typed, bool keep_unset) {
 
 }  // namespace
 
+Value with_declared_type(Value type_json, Value plain) {
+  return Map{{declared_type, std::move(type_json)}, {declared_value, std::move(plain)}};
+}
+
 Value to_typed(const Type& type, const Value& inputs, std::vector<CheckFailure>& failures) {
   return Typing(Typing::Source::inputs, failures).convert(type, inputs);
 }
@@ -221,6 +237,16 @@ Value to_inputs(const Type& type, const Value& typed) { return present(type, typ
 Value conceal_like(const Type& type, const Value& value, const Value& pattern) {
   if (!pattern.contains_secrets() || value.is_secret()) {
     return value;
+  }
+  if (type.kind == dynamic && declares_type(pattern)) {
+    const Type declared = parse_type(strip_wrappers(pattern.as_object().at(declared_type)));
+    const Value& inner = pattern.as_object().at(declared_value);
+    return declares_type(value) ? with_declared_type(value.as_object().at(declared_type),
+                                                     conceal_like(declared, value.as_object().at(declared_value), inner))
+                                : conceal_like(declared, value, inner);
+  }
+  if (type.kind == dynamic && declares_type(value)) {
+    return concealed(value);
   }
   const Value& shape = pattern.unwrapped();
   const bool ordered = type.kind == list || type.kind == tuple;

@@ -10,6 +10,9 @@
 
 namespace costack::tofu {
 
+/// What an input has in a dynamic slot to say that it is of a type that its shape does not tell, such as a list or a map.
+[[nodiscard]] Value with_declared_type(Value type_json, Value plain);
+
 /// Inputs as a typed value. Converts between strings and numbers or bools, as OpenTofu does. Adds to `failures` all
 /// that does not fit the type or breaks the schema's rules; they show no value, and no key from inside a secret.
 [[nodiscard]] Value to_typed(const Type& type, const Value& inputs, std::vector<CheckFailure>& failures);

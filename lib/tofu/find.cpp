@@ -75,9 +75,10 @@ std::vector<fs::path> folders_for(const TofuQuery& query) {
   if (const char* const list = std::getenv("COSTACK_PLUGIN_DIR")) {
     std::ranges::copy(split(list, ':'), std::back_inserter(folders));
   }
+  std::ranges::copy(tofu::local_folders(""), std::back_inserter(folders));
   folders.insert(
       folders.end(),
-      {".terraform/providers", "terraform.d/plugins", tofu::folder_from("TF_PLUGIN_CACHE_DIR", ""),
+      {tofu::folder_from("TF_PLUGIN_CACHE_DIR", ""),
        tofu::folder_from("HOME", ".terraform.d/plugins"), tofu::folder_from("HOME", ".terraform.d/plugin-cache"),
        tofu::user_folder("XDG_DATA_HOME", ".local/share", "opentofu/plugins"),
        tofu::user_folder("XDG_DATA_HOME", ".local/share", "terraform/plugins"),
@@ -179,17 +180,24 @@ Error missing(const TofuQuery& query, const Source& source, const std::vector<Ca
 
 }  // namespace
 
-Result<tofu::Release> tofu::find_release(const TofuQuery& query) {
+std::vector<fs::path> tofu::local_folders(const fs::path& folder) {
+  return {folder / ".terraform/providers", folder / "terraform.d/plugins"};
+}
+
+Result<tofu::Release> tofu::find_release(const TofuQuery& query, const std::function<bool(const Version&)>& allows) {
   BOOST_OUTCOME_TRY(const Source source, parse_source(query.source));
   std::optional<Version> wanted;
   if (!query.version.empty()) {
     BOOST_OUTCOME_TRY(wanted, Version::parse(query.version));
   }
+  const auto is_allowed = [&allows](const Version& version) {
+    return allows ? allows(version) : version.pre_release.empty();
+  };
   std::vector<Candidate> others;
   for (const fs::path& folder : folders_for(query)) {
     std::optional<Candidate> best;
     for (const Candidate& candidate : candidates_in(folder, source)) {
-      if (wanted ? !is_version(candidate, *wanted) : candidate.version && !candidate.version->pre_release.empty()) {
+      if (wanted ? !is_version(candidate, *wanted) : candidate.version && !is_allowed(*candidate.version)) {
         others.push_back(candidate);
       } else if (!best || candidate.version > best->version) {
         best = candidate;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
 #include <costack/provider/tofu.hpp>
+#include <costack/value/version.hpp>
 
 namespace costack::tofu {
 
@@ -19,7 +21,12 @@ struct Release {
   std::filesystem::path binary{};
 };
 
-[[nodiscard]] Result<Release> find_release(const TofuQuery& query);
+/// With `allows`, and no version in the query, it takes the newest that is allowed, or else a binary with no version.
+[[nodiscard]] Result<Release> find_release(const TofuQuery& query,
+                                           const std::function<bool(const Version&)>& allows = {});
+
+/// Where `tofu init` puts the providers of the configuration in `folder`, and the mirror that it looks for there.
+[[nodiscard]] std::vector<std::filesystem::path> local_folders(const std::filesystem::path& folder);
 
 /// `binary` must be named `terraform-provider-NAME[_vVERSION]`. A `version` must agree with its own, if it has one.
 [[nodiscard]] Result<Release> release_of(const std::filesystem::path& binary, const std::string& version);

@@ -4,6 +4,7 @@
 
 #include "tofu/consistency.hpp"
 #include "tofu/convert.hpp"
+#include "tofu/module_input.hpp"
 #include "tofu/provider.hpp"
 #include "tofu/resource.hpp"
 #include "tofu/timeouts.hpp"
@@ -58,7 +59,8 @@ void hold_to_earlier_plan(ResourceOperation& operation, const std::optional<Plan
 }  // namespace
 
 Output<DiffReply> BinaryProvider::diff(DiffRequest request) {
-  ResourceOperation operation(session_, "plan", request.type, request.meta);
+  const bool triggered = request.prior && is_triggered(request.prior_inputs, request.inputs);
+  ResourceOperation operation(session_, "plan", request.type, take_meta(request.inputs, request.meta));
   const Type& type = operation.type();
   const Value config = accept_inputs(operation, std::move(request.inputs));
   Object prior;
@@ -70,6 +72,9 @@ Output<DiffReply> BinaryProvider::diff(DiffRequest request) {
     before = conceal_like(type, to_outputs(type, prior.value), stored);
   }
   Plan plan = co_await operation.plan(prior, config, std::move(request.ignore_changes));
+  if (triggered) {
+    plan.replace.emplace_back();
+  }
   // These providers name objects themselves, so a new one would take the old one's place, and go with it.
   DiffReply reply{.changed = !plan.replace.empty() || plan.object.value != prior.value,
                   .replace = std::move(plan.replace),
@@ -87,7 +92,7 @@ Output<DiffReply> BinaryProvider::diff(DiffRequest request) {
 }
 
 Output<ChangeReply> BinaryProvider::create(CreateRequest request) {
-  ResourceOperation operation(session_, "create", request.type, request.meta);
+  ResourceOperation operation(session_, "create", request.type, take_meta(request.inputs, request.meta));
   const Value config = accept_known_inputs(operation, std::move(request.inputs));
   require_timeout(operation, config, "create", request.timeout);
   const std::optional<Plan> earlier = operation.recall(request.plan);
@@ -97,7 +102,7 @@ Output<ChangeReply> BinaryProvider::create(CreateRequest request) {
 }
 
 Output<ChangeReply> BinaryProvider::update(UpdateRequest request) {
-  ResourceOperation operation(session_, "update", request.type, request.meta);
+  ResourceOperation operation(session_, "update", request.type, take_meta(request.inputs, request.meta));
   const Value config = accept_known_inputs(operation, std::move(request.inputs));
   require_timeout(operation, config, "update", request.timeout);
   const std::optional<Plan> earlier = operation.recall(request.plan);
@@ -115,7 +120,7 @@ Output<ChangeReply> BinaryProvider::update(UpdateRequest request) {
 }
 
 Output<ChangeReply> BinaryProvider::remove(RemoveRequest request) {
-  ResourceOperation operation(session_, "delete", request.type, request.meta);
+  ResourceOperation operation(session_, "delete", request.type, take_meta(request.prior_inputs, request.meta));
   operation.follow_secrets(request.prior.outputs);
   const Object prior =
       with_removal_timeout(operation, co_await operation.load(std::move(request.prior)), request.timeout);
@@ -127,7 +132,7 @@ Output<ChangeReply> BinaryProvider::remove(RemoveRequest request) {
 }
 
 Output<ObjectReply> BinaryProvider::read(RefreshRequest request) {
-  ResourceOperation operation(session_, "read", request.type, request.meta);
+  ResourceOperation operation(session_, "read", request.type, take_meta(request.prior_inputs, request.meta));
   operation.follow_secrets(request.prior.outputs);
   operation.follow_secrets(std::move(request.prior_inputs));
   Object prior = co_await operation.load(std::move(request.prior));
@@ -136,7 +141,7 @@ Output<ObjectReply> BinaryProvider::read(RefreshRequest request) {
 }
 
 Output<ObjectReply> BinaryProvider::import_object(ImportRequest request) {
-  ResourceOperation operation(session_, "import", request.type, request.meta);
+  ResourceOperation operation(session_, "import", request.type, take_meta(request.inputs, request.meta));
   operation.follow_secrets(std::move(request.inputs));
   Object found = co_await operation.find_by_id(std::move(request.id));
   if (!found.value.is_null()) {

@@ -2,6 +2,7 @@
 
 #include "tofu/change.hpp"
 #include "tofu/convert.hpp"
+#include "tofu/module_input.hpp"
 #include "tofu/msgpack.hpp"
 #include "tofu/operation.hpp"
 #include "tofu/read_schema.hpp"
@@ -63,6 +64,7 @@ Output<Warnings> BinaryProvider::configure(ConfigureRequest request) {
 Output<CheckReply> BinaryProvider::check(CheckRequest request) {
   Operation operation(session_, "check", request.type);
   const Definition& resource = operation.find(Category::resource, request.type);
+  const Value from_module = take_module_input(request.inputs);
   const Value given = std::move(request.inputs);
   CheckReply reply;
   Value config = operation.accept(resource.type, given, reply.failures);
@@ -75,6 +77,7 @@ Output<CheckReply> BinaryProvider::check(CheckRequest request) {
     const std::string bytes = co_await operation.send(method::validate_resource, message);
     reply.failures = operation.failures_in(operation.parse<proto::Verdict>(bytes).diagnostics());
     fill_inputs(reply, resource.type, config, given);
+    restore_module_input(reply, from_module);
   }
   reply.warnings = operation.take_warnings();
   co_return reply;

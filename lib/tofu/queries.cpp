@@ -4,6 +4,7 @@
 
 #include "tofu/change.hpp"
 #include "tofu/convert.hpp"
+#include "tofu/module_input.hpp"
 #include "tofu/msgpack.hpp"
 #include "tofu/operation.hpp"
 #include "tofu/provider.hpp"
@@ -129,6 +130,7 @@ Output<FunctionReply> BinaryProvider::invoke(FunctionRequest request) {
 }
 
 Output<FunctionReply> BinaryProvider::read_data(FunctionRequest request) {
+  request.meta = take_meta(request.arguments, request.meta);
   Query query(session_, "read", Category::data, request);
   FunctionReply reply;
   reply.failures = co_await query.validate(method::validate_data);

@@ -14,23 +14,26 @@ Output<std::shared_ptr<Schema>> start_with_schema(std::reference_wrapper<Plugin>
   const Protocol protocol = co_await plugin.get().start(std::move(options));
 
   const std::optional<std::string> cached = cache.load(protocol);
-  std::optional<Resolution<std::string>> fresh;
-  if (!cached) {
-    // Looked at in place, since awaiting it would copy megabytes.
-    fresh = co_await plugin.get().call({.method = method::schema.in(protocol), .action = action}).resolution();
-    if (fresh->failed()) {
-      co_return fresh->error();
+  const auto decode = [&](std::string_view reply) {
+    try {
+      return std::make_shared<Schema>(protocol, reply);
+    } catch (const Error& cause) {
+      throw cause.disclosed_context("cannot " + action);
     }
-  }
-  try {
-    const auto schema = std::make_shared<Schema>(protocol, cached ? *cached : fresh->value());
-    if (fresh && schema->may_be_cached()) {
-      cache.store(protocol, fresh->value());
-    }
+  };
+  std::shared_ptr<Schema> schema = cached ? decode(*cached) : nullptr;
+  if (schema != nullptr && schema->may_be_cached()) {
     co_return schema;
-  } catch (const Error& cause) {
-    co_return cause.disclosed_context("cannot " + action);
   }
+  // Looked at in place, since awaiting it would copy megabytes.
+  const Resolution<std::string> fresh =
+      co_await plugin.get().call({.method = method::schema.in(protocol), .action = action}).resolution();
+  schema = decode(fresh.value());
+  // Even if each process must be asked, the cache spares `read_schema` a start.
+  if (cached != fresh.value()) {
+    cache.store(protocol, fresh.value());
+  }
+  co_return schema;
 }
 
 Output<std::shared_ptr<Schema>> read_schema(boost::asio::any_io_executor executor, TofuOptions options) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace costack {
 
@@ -13,6 +14,7 @@ struct Features {
   bool replace_with = true;
   bool replacement_trigger = true;
   bool parameterization = true;
+  bool modules = true;               ///< All of <costack/program/module_hooks.hpp>.
   bool invoke_depends_on = true;     ///< The engine holds an invoke back while a dependency is not yet created.
   bool invoke_output_values = true;  ///< Each leaf of an invoke's arguments and result has its own marks.
   bool call_output_values = true;    ///< The same for method calls.
@@ -29,6 +31,7 @@ struct Deployment {
   std::map<std::string, std::string, std::less<>> config{};
   std::set<std::string, std::less<>> secret_config_keys{};
   Features features{};
+  std::vector<std::string> plugin_dirs{};  ///< Where the engine looks first for providers.
 };
 
 }  // namespace costack

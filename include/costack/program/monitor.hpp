@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <source_location>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include <costack/async/output.hpp>
 #include <costack/program/deployment.hpp>
+#include <costack/program/module_hooks.hpp>
 #include <costack/program/package.hpp>
 #include <costack/program/severity.hpp>
 #include <costack/value/urn.hpp>
@@ -50,7 +52,8 @@ struct LifecycleOptions {
   std::vector<std::string> hide_diffs{};
   std::vector<std::string> additional_secret_outputs{};
   std::vector<AliasSpec> aliases{};
-  std::string import_id{};
+  std::string import_id{};  ///< For a module's resource, it counts only if there is no record.
+  std::optional<ModuleTerms> module{};
   Timeouts timeouts{};
   Urn deleted_with{};
   std::vector<Urn> replace_with{};
@@ -92,6 +95,8 @@ struct ResourceReply {
   PropertyDependencies property_dependencies{};  ///< Of a remote component's outputs.
   bool unknown = false;                          ///< The operation was skipped, so every output is unknown.
   bool failed = false;                           ///< The operation failed, and the engine has said so.
+  ResourceChange change = ResourceChange::none;  ///< Only with `Features::modules`, as is the next.
+  Map prior_outputs{};                           ///< Of a module's resource that was updated or replaced.
 };
 
 /// A provider function, or a method; a method's receiver is the argument `__self__`.
@@ -102,6 +107,7 @@ struct InvokeRequest {
   std::vector<Urn> depends_on{};                 ///< For functions only, as is `parent`.
   Urn parent{};
   bool accept_output_values = false;
+  std::string address{};  ///< Of a module's data source: an update keeps what its preview read there.
   Routing routing{};
   std::source_location where{};
 };
@@ -125,6 +131,9 @@ class Monitor {
 
   /// Called once, first.
   virtual Output<Deployment> start() = 0;
+  /// Called before a module registers the children of `parent`. By default it does nothing, as does the next.
+  virtual Output<ModuleFacts> register_module(Urn parent, std::shared_ptr<const ModuleRules> rules);
+  virtual Output<void> note_provisioned(Urn urn);
   /// Gives the reference that later requests name a parameterized package by.
   virtual Output<std::string> register_package(Package package) = 0;
   virtual Output<ResourceReply> register_resource(RegisterRequest request) = 0;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <costack/async/output.hpp>
+#include <costack/program/context.hpp>
 #include <costack/provider/factory.hpp>
 #include <costack/stack/events.hpp>
 
@@ -59,11 +60,16 @@ struct RunOptions {
 
   std::vector<std::string> targets{};  ///< Selectors. If there are any, only these resources change.
   bool target_dependents = false;      ///< What depends on a target, or is its child, is one too.
+  bool target_dependencies = false;    ///< For preview and up: so is what a target depends on.
   std::vector<std::string> replace{};  ///< Selectors of resources to replace even if nothing has changed.
   /// For import: from the selector of one resource of the program to the id of the object to adopt as it.
   std::map<std::string, std::string> imports{};
   /// For interrupted creates: from a selector to the id of the object that was made, or to nothing if none was.
   std::map<std::string, std::optional<std::string>> settle{};
+
+  /// For refresh and destroy. If the stack has modules, it is run first and changes nothing. That gives their providers
+  /// today's configuration, and a destroy their provisioners and `prevent_destroy`.
+  std::optional<Program> program{};
 
   bool refresh = true;             ///< Read each object before deciding what to do with it.
   bool continue_on_error = false;  ///< After a failed step, go on with all that does not depend on it.

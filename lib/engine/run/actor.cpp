@@ -158,7 +158,7 @@ Output<void> Actor::create(GoalPtr goal, Proposal proposal, Step step) {
   };
   const auto recording = [&](const ChangeReply& reply) {
     take_object(record, *reply.state);
-    record.tainted = reply.error.has_value();
+    record.tainted = reply.error || (goal->module && goal->module->has_provisioners);
     return placing(std::move(record));
   };
   co_await perform(std::move(step), {.kind = Operation::Kind::creating, .resource = record}, request, recording);
@@ -259,6 +259,9 @@ Output<bool> Actor::remove_one(Deletion deletion, std::vector<Output<bool>> user
   if (pass_->halted() || (to_replace && *cascade_failed)) {
     co_return false;
   }
+  if (deletion.stays) {
+    co_return true;
+  }
   Row& row = pass_->ledger.at(deletion.id);
   const ResourceRecord& record = row.record;
   const auto recording = [&](const ChangeReply& reply) {
@@ -272,6 +275,7 @@ Output<bool> Actor::remove_one(Deletion deletion, std::vector<Output<bool>> user
       take_object(change.put.emplace_back(Entry{row.id, record}).resource, *reply.state);
     } else if (to_replace && !record.pending_delete) {
       change.put.emplace_back(Entry{row.id, record}).resource.pending_replacement = row.retired = true;
+      pass_->cleared.insert(record.urn);
     } else {
       change.remove.push_back(row.id);
     }
@@ -288,8 +292,9 @@ Output<bool> Actor::remove_one(Deletion deletion, std::vector<Output<bool>> user
       pass_->fail(cannot("delete", record.urn, connection.error()), record.urn);
       co_return false;
     }
-    const auto request = [&] {
-      return pass_->call(
+    const auto request = [&]() -> Output<ChangeReply> {
+      co_await before_delete(*pass_, record);
+      co_return pass_->call(
           connection.value(), &Provider::remove,
           RemoveRequest{record.type, record.urn, object_of(record), record.inputs, whole(record.timeouts.remove)},
           {record.urn, secrets_in({record.inputs, record.outputs})});

@@ -18,11 +18,32 @@ struct Cascade::Sweep {
   std::unordered_set<Urn> urns;
 };
 
+std::optional<bool> Cascade::planned(const Row& row) {
+  const Modules& modules = pass_->run->modules;
+  const bool targeted =
+      pass_->targets.empty() || pass_->options().target_dependents || pass_->targets.matches(row.record.urn);
+  if (!modules.present || row.record.pending_delete || !has_object(row.record) || !targeted) {
+    return std::nullopt;
+  }
+  if (pass_->dry) {
+    return false;  // That comes out when the program registers it.
+  }
+  const auto found = modules.goes_first.find(row.id);
+  const auto registered = pass_->registry.find(row.record.urn);
+  const bool is_open = registered == pass_->registry.end() || registered->second.fate == Registration::Fate::open;
+  return found != modules.goes_first.end() ? std::optional(found->second && is_open) : std::nullopt;
+}
+
 Output<bool> Cascade::goes_too(EntryId id, std::shared_ptr<const Sweep> sweep) {
   const Row& row = pass_->ledger.at(id);
   const ResourceRecord& record = row.record;
   if (row.removed || !record.custom || record.external || record.pending_replacement) {
     co_return false;
+  }
+  const std::optional<bool> plan = planned(row);
+  if (plan == true) {
+    co_await reader_->refresh(id);
+    co_return !record.pending_replacement;
   }
   // An old record that is the last of its URN, or a provider's, is still named by others, and waits for the end.
   // A live one that the program has registered already no longer depends on what is being replaced.
@@ -33,7 +54,7 @@ Output<bool> Cascade::goes_too(EntryId id, std::shared_ptr<const Sweep> sweep) {
   const auto goes = [&sweep](const Urn& urn) { return sweep->urns.contains(urn); };
   const bool bound = goes(provider_urn(record.provider)) || goes(record.deleted_with) ||
                      std::ranges::any_of(record.replace_with, goes);
-  if (!bound && !inputs_without(record, goes)) {
+  if (!bound && (plan || !inputs_without(record, goes))) {
     co_return false;
   }
   co_await reader_->refresh(id);
@@ -69,17 +90,23 @@ Result<void> Cascade::check_deletable(const ResourceRecord& dependent) {
 Output<void> Cascade::clear(EntryId root) {
   const auto sweep = std::make_shared<Sweep>();
   std::map<std::size_t, EntryId> candidates;
-  const auto doom = [&](const Row& row) {
-    sweep->doomed.push_back(row.id);
-    if (!row.record.pending_delete) {
-      sweep->urns.insert(row.record.urn);
-    }
+  const auto look_behind = [&](const Row& row) {
     for (const Row* user : pass_->ledger.users(row.record.urn)) {
       if (user->rank > row.rank) {
         candidates.emplace(user->rank, user->id);
       }
     }
   };
+  const auto doom = [&](const Row& row) {
+    sweep->doomed.push_back(row.id);
+    if (!row.record.pending_delete) {
+      sweep->urns.insert(row.record.urn);
+    }
+    look_behind(row);
+  };
+  // A plan may take down what depends on the root only through resources that stay.
+  const bool follows_plan = pass_->run->modules.present && !pass_->dry;
+  std::unordered_set<EntryId> between;
   doom(pass_->ledger.at(root));
 
   std::list<Semaphore::Held> held;
@@ -87,17 +114,24 @@ Output<void> Cascade::clear(EntryId root) {
     const EntryId id = candidates.extract(candidates.begin()).mapped();
     co_await lock_of(id).acquire();
     held.emplace_back(lock_of(id));
-    if (co_await goes_too(id, sweep)) {
-      check_deletable(pass_->ledger.at(id).record).value();
-      doom(pass_->ledger.at(id));
+    if (const Row& row = pass_->ledger.at(id); co_await goes_too(id, sweep)) {
+      if (planned(row) != true) {
+        check_deletable(row.record).value();
+      }
+      doom(row);
+    } else if (follows_plan && !row.removed && !swept_.contains(id)) {
+      between.insert(id);
+      look_behind(row);
     } else {
       held.pop_back();
     }
   }
 
-  std::vector<Deletion> deletions = order_deletions(pass_->ledger, pass_->registry, sweep->doomed, true);
+  std::vector<Deletion> deletions = order_deletions(pass_->ledger, pass_->registry, sweep->doomed, true, between);
   for (Deletion& deletion : deletions) {
-    if (deletion.id != root && deletion.step.reason.empty()) {
+    if (follows_plan && pass_->run->modules.unwanted.contains(deletion.id)) {
+      deletion.step.action = Action::remove;
+    } else if (deletion.id != root && deletion.step.reason.empty()) {
       deletion.step.reason = "it depends on " + shown(pass_->ledger.at(root).record.urn.name()) + ", which is replaced";
     }
     if (deletion.asks_provider) {
@@ -112,6 +146,14 @@ Output<void> Cascade::clear(EntryId root) {
   }
   if (!co_await actor_->remove(std::move(deletions), true)) {
     co_await unknown<void>();
+  }
+  if (follows_plan) {
+    swept_.merge(between);
+    for (const EntryId id : sweep->doomed) {
+      swept_.insert(id);
+      // Its step has been told, so the record leaves in silence.
+      pass_->ledger.at(id).vanished |= pass_->run->modules.unwanted.contains(id);
+    }
   }
 }
 

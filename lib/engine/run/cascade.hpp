@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "engine/run/planner.hpp"
 #include "engine/run/reader.hpp"
@@ -23,6 +25,8 @@ class Cascade : public OutlivesItsCoroutines {
  private:
   struct Sweep;
 
+  /// What the preview decides, or decided, for a dependent. Empty if it has no say.
+  [[nodiscard]] std::optional<bool> planned(const Row& row);
   Output<bool> goes_too(EntryId id, std::shared_ptr<const Sweep> sweep);
   [[nodiscard]] Result<void> check_deletable(const ResourceRecord& dependent);
 
@@ -31,6 +35,7 @@ class Cascade : public OutlivesItsCoroutines {
   Planner* planner_;
   Actor* actor_;
   std::unordered_map<EntryId, Semaphore> locks_;
+  std::unordered_set<EntryId> swept_;  // All that the plan takes down behind these is gone.
 };
 
 }  // namespace costack::engine

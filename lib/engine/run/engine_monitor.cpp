@@ -30,6 +30,14 @@ Output<Deployment> EngineMonitor::start() {
   return ready(std::move(deployment));
 }
 
+Output<ModuleFacts> EngineMonitor::register_module(Urn parent, std::shared_ptr<const ModuleRules> rules) {
+  return relay([this, parent, rules] { return ready(engine::register_module(*pass_, parent, rules)); });
+}
+
+Output<void> EngineMonitor::note_provisioned(Urn urn) {
+  return relay([this, urn] { return engine::note_provisioned(*pass_, urn); });
+}
+
 Output<std::string> EngineMonitor::register_package(Package package) {
   return relay([this, package = std::move(package)] { return registrar_->register_package(package); });
 }
@@ -63,7 +71,7 @@ Output<void> EngineMonitor::log(Severity severity, std::string message, Urn urn)
   return relay([this, told = Message{severity, std::move(message), std::move(urn)}] {
     if (told.severity == Severity::error && skips_resources()) {
       held_errors_.push_back(told);
-    } else {
+    } else if (told.severity == Severity::error || (!pass_->surveying && !repeats(told))) {
       pass_->run->tell(told);
     }
     return ready();
@@ -71,6 +79,17 @@ Output<void> EngineMonitor::log(Severity severity, std::string message, Urn urn)
 }
 
 Output<void> EngineMonitor::finish() { return ready(); }
+
+/// The user sees one run, so what a quiet preview has said is not said again.
+bool EngineMonitor::repeats(const Message& message) const {
+  std::unordered_multiset<std::string>& said = pass_->run->said_quietly;
+  std::string key = std::string(message.urn.str()) + message.text;
+  if (pass_->quiet) {
+    said.insert(std::move(key));
+    return false;
+  }
+  return !said.extract(key).empty();
+}
 
 bool EngineMonitor::skips_resources() const {
   return pass_->failed() || pass_->halted() || pass_->run->job.kind == Job::Kind::import;

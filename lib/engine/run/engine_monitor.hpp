@@ -19,6 +19,8 @@ class EngineMonitor final : public Monitor {
       : engine_(&engine), pass_(&pass), registrar_(&registrar) {}
 
   Output<Deployment> start() override;
+  Output<ModuleFacts> register_module(Urn parent, std::shared_ptr<const ModuleRules> rules) override;
+  Output<void> note_provisioned(Urn urn) override;
   Output<std::string> register_package(Package package) override;
   Output<ResourceReply> register_resource(RegisterRequest request) override;
   Output<ResourceReply> read_resource(ReadRequest request) override;
@@ -35,6 +37,7 @@ class EngineMonitor final : public Monitor {
  private:
   template <class Function>
   auto relay(Function function);
+  [[nodiscard]] bool repeats(const Message& message) const;
   [[nodiscard]] bool skips_resources() const;
 
   Runtime* engine_;

@@ -15,9 +15,9 @@
 namespace costack::engine {
 namespace {
 
-/// The root and the default providers are the engine's own business.
+/// The root, the default providers and a module's bookkeeping are the engine's own business.
 bool is_shown(const Urn& urn, const Urn& parent) {
-  return !parent.empty() || (urn.type() != root_stack_type && !is_default_provider(urn));
+  return parent.empty() ? urn.type() != root_stack_type && !is_default_provider(urn) : !is_bookkeeping(urn);
 }
 
 std::string_view verb_of(Action action) {
@@ -34,6 +34,11 @@ Pass::Pass(Run& shared, Snapshot snapshot, bool previewing)
     : run(&shared), dry(previewing), ledger(std::move(snapshot.entries)), targets(shared.job.options.targets) {
   summary_.prior_outputs = outputs();
   note_begun(snapshot.in_flight);
+  for (const Row& row : ledger.rows()) {
+    if (row.record.from_module && is_provider(row.record)) {
+      module_providers_.push_back(&row);
+    }
+  }
 }
 
 bool Pass::halted() const noexcept {
@@ -130,7 +135,7 @@ Step Pass::presentable(Step step) const {
 
 Step Pass::begin(Step step) {
   step = presentable(std::move(step));
-  if (is_shown(step.urn, step.parent) && options().on_event) {
+  if (is_shown(step.urn, step.parent) && options().on_event && !quiet) {
     dry ? run->tell(StepPlanned{step}) : run->tell(StepStarted{step});
   }
   return step;
@@ -203,6 +208,16 @@ Output<ConnectionPtr> Pass::provider(std::string_view reference) {
     return found->second;
   }
   const ResourceRecord& record = row->record;
+  if (const auto surveyed = run->modules.providers.find(record.urn); surveyed != run->modules.providers.end()) {
+    return ready(surveyed->second);
+  }
+  if (record.partial_config) {
+    return providers_[row->id] = costack::failed<ConnectionPtr>(Error::disclosed(
+               Errc::not_found,
+               "the state does not hold all the configuration of " + shown(record.urn.name()) +
+                   ", so the run needs a program that configures that provider, with values that are known",
+               {}));
+  }
   ProviderInputs parts = split_provider_inputs(record.type.substr(provider_type_prefix.size()), record.inputs).value();
   return providers_[row->id] = run->connections.get({std::move(parts.spec), record.urn, std::move(parts.config)});
 }

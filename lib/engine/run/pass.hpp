@@ -100,12 +100,17 @@ class Pass : public OutlivesItsCoroutines {
   [[nodiscard]] std::vector<EntryId> interruptions_of(EntryId target) const;
   [[nodiscard]] bool was_updating(EntryId target) const;
   [[nodiscard]] Outcome finish();
+  /// Those that were loaded.
+  [[nodiscard]] const std::vector<const Row*>& module_providers() const noexcept { return module_providers_; }
 
   Run* run;
   const bool dry;
   Ledger ledger;
   Registry registry;
   Selection targets;
+  bool quiet = false;      ///< A preview that nobody asked for: its steps are not told.
+  bool surveying = false;  ///< A quiet preview in which nothing is a target, to see what the program says.
+  std::unordered_set<Urn> cleared;  ///< Deleted to make way for a replacement.
   bool complete = true;
   /// No record has changed, and the program would have done the same in an update.
   bool idle = true;
@@ -122,6 +127,7 @@ class Pass : public OutlivesItsCoroutines {
   std::unordered_map<EntryId, std::vector<EntryId>> interruptions_;  // From a record to the operations on it.
   std::unordered_map<EntryId, Output<ConnectionPtr>> providers_;
   std::unordered_set<std::uint64_t> causes_;
+  std::vector<const Row*> module_providers_;
   Semaphore asking_;
   EntryId last_dry_id_ = 0;
   bool halted_ = false;

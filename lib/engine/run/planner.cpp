@@ -23,7 +23,10 @@ DiffRequest request_for(const ResourceRecord& wanted, const ResourceRecord* old)
     request.prior = object_of(*old);
     request.prior_inputs = old->inputs;
     request.ignore_changes = parse_paths(wanted.ignore_changes);
-    request.inputs = with_changes_ignored(old->inputs, wanted.inputs, request.ignore_changes).value();
+    // A module's provider takes what is ignored from the object, and an adopted record has no inputs.
+    if (!wanted.from_module) {
+      request.inputs = with_changes_ignored(old->inputs, wanted.inputs, request.ignore_changes).value();
+    }
   }
   return request;
 }
@@ -57,7 +60,7 @@ Output<Proposal> Planner::propose(GoalPtr goal, EntryId old) {
   if (!pass_->dry && asked != last && !goal->after_changes) {
     return run.proposals.extract(asked).mapped().answer;
   }
-  const bool keep = pass_->dry && run.job.options.confirm && !goal->after_changes;
+  const bool keep = pass_->dry && run.previews_first && !goal->after_changes;
   if (!keep) {
     return propose_object(std::move(goal), std::move(request));
   }
@@ -87,9 +90,11 @@ Output<Proposal> Planner::propose_object(GoalPtr goal, DiffRequest request) {
                              secrets_in({request.inputs, request.prior_inputs, goal->connection->checked.inputs}));
   }
   // A provider that unwraps a secret to check it must not thereby have it stored as plain text.
-  proposal.checked.inputs = with_secrets_of(request.inputs, std::move(proposal.checked.inputs));
+  // A module's provider keeps each secret in its place, which this would blur.
+  const Map& marked = wanted.from_module ? no_outputs : request.inputs;
+  proposal.checked.inputs = with_secrets_of(marked, std::move(proposal.checked.inputs));
   if (std::optional<Map>& stored = proposal.checked.without_write_only) {
-    stored = with_secrets_of(request.inputs, std::move(*stored));
+    stored = with_secrets_of(marked, std::move(*stored));
   }
   request.inputs = proposal.checked.inputs;
   request.preview = pass_->dry;
@@ -104,7 +109,11 @@ Output<Proposal> Planner::propose_provider(GoalPtr goal, DiffRequest request) {
   }
   goal->connection = co_await pass_->run->connections.get({parts.spec, request.urn, parts.config});
   Proposal proposal{goal->connection->checked, {.changed = true}};
-  const Map config = proposal.checked.inputs_to_store();
+  Map config = proposal.checked.inputs_to_store();
+  if (goal->record.partial_config) {
+    std::ranges::for_each(goal->module->withheld, [&config](const std::string& key) { config.erase(key); });
+    proposal.checked.without_write_only = config;
+  }
   if (request.prior) {
     const bool changed = differ(request.prior_inputs, join_provider_inputs({parts.spec, config}));
     proposal.diff = {.changed = changed};

@@ -37,7 +37,7 @@ Output<void> Reader::refresh(EntryId id, const ConnectionPtr& through) {
   const Row& row = pass_->ledger.at(id);
   // The program reads an external object again, or else its record is dropped.
   const bool wanted = pass_->options().refresh && (!row.record.external || pass_->run->job.kind == Job::Kind::refresh);
-  if (!can_read(row) || (!wanted && pass_->interruptions_of(id).empty())) {
+  if (!can_read(row) || pass_->surveying || (!wanted && pass_->interruptions_of(id).empty())) {
     return ready();
   }
   return reads_[id] = read(id, through);

@@ -48,6 +48,9 @@ Output<std::optional<Action>> Reconciler::reconcile(GoalPtr goal) {
     co_await cascade_.lock_of(old->id).acquire();
     lock.emplace(cascade_.lock_of(old->id));
     reason = co_await inspect(goal, old->id, is_forced);
+    if (pass_->dry) {
+      pass_->run->modules.goes_first[old->id] = false;
+    }
   }
   if (old != nullptr && (old->vanished || old->record.external)) {
     old = nullptr;
@@ -71,6 +74,8 @@ Output<std::optional<std::string>> Reconciler::inspect(GoalPtr goal, EntryId id,
   std::optional<std::string> reason;
   if (is_forced) {
     reason = "that was asked for";
+  } else if (goal->module && !goal->module->replace_because.empty()) {
+    reason = goal->module->replace_because;
   }
   ConnectionPtr through;
   if (has_object(old) && goal->connection != nullptr && old.provider != goal->record.provider && !old.external &&
@@ -118,6 +123,7 @@ Output<std::optional<Action>> Reconciler::amend(GoalPtr goal, EntryId id, std::o
   if (proposal.diff.changed || !old.init_errors.empty()) {
     Step step = step_from(Action::update, &old, *goal, proposal);
     step.reason = proposal.diff.changed ? "" : "its last change did not finish";
+    goal->prior_outputs = goal->module ? old.outputs : Map();
     co_await actor_->update(goal, std::move(proposal), std::move(step), id);
     co_return Action::update;
   }
@@ -143,6 +149,11 @@ Output<void> Reconciler::replace(GoalPtr goal, EntryId id, Step step, bool provi
   step.custom = goal->record.custom;
   step.delete_first =
       old.pending_replacement || deletes_first(old, goal->record, provider_deletes_first || proposal.diff.delete_first);
+  goal->prior_outputs = goal->module ? old.outputs : Map();
+  if (Modules& modules = pass_->run->modules; modules.present && pass_->dry) {
+    step.delete_first |= goal->record.delete_before_replace != false && uses_cleared(*pass_, old);
+    modules.goes_first[id] = step.delete_first;
+  }
   if (!old.pending_replacement) {
     if (has_object(old)) {
       co_await pass_->obtain_consent(step);

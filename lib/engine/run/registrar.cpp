@@ -17,6 +17,13 @@ using Fate = Registration::Fate;
 
 Error refusal(std::string message) { return Error::disclosed(Errc::invalid_argument, std::move(message), {}); }
 
+ResourceChange change_of(std::optional<Action> action) {
+  if (action == Action::create || action == Action::update) {
+    return action == Action::create ? ResourceChange::created : ResourceChange::updated;
+  }
+  return action == Action::replace ? ResourceChange::replaced : ResourceChange::none;
+}
+
 }  // namespace
 
 /// One registration or read, as it goes through the stages below.
@@ -124,7 +131,7 @@ Output<ResourceReply> Registrar::enter(WorkPtr work) {
   Registration& registration = *(work->registration = &entry->second);
   const Resolution<void> end = co_await process(work).resolution();
   if (end.known()) {
-    co_return reply_for(urn);
+    co_return reply_for(*work);
   }
   registration.fate = Fate::failed;
   any_kept_ = true;
@@ -143,10 +150,14 @@ Output<void> Registrar::process(WorkPtr work) {
   work->goal->timeouts = request.options.timeouts;
   wanted = wanted_record(work->urn, request, pass_->registry, *work->registration).value();
   wanted.external = work->is_read;
+  work->goal->module = std::move(request.options.module);
   if (pass_->halted()) {
     co_await unknown<void>();
   }
   co_await follow_alias(work);
+  if (wanted.from_module && pass_->ledger.live(work->urn) != nullptr) {
+    wanted.import_id.clear();
+  }
 
   if (is_provider(wanted)) {
     const std::string package = wanted.type.substr(provider_type_prefix.size());
@@ -160,6 +171,10 @@ Output<void> Registrar::process(WorkPtr work) {
     work->provider = provider_urn(request.routing.provider);
   }
 
+  if (pass_->surveying) {
+    std::vector<Urn>& used = pass_->run->modules.uses[work->urn];
+    work->for_each_earlier(pass_->registry, [&used](const Urn& urn, const Registration&) { used.push_back(urn); });
+  }
   if (!is_targeted(*work)) {
     const Row* old = pass_->ledger.live(work->urn);
     work->registration->fate = old != nullptr && !old->record.pending_replacement ? Fate::kept : Fate::omitted;
@@ -230,7 +245,7 @@ bool Registrar::is_targeted(Work& work) {
     }
     // A component is only a record, which an imported child may need.
     targeted = targeted || (!wanted.custom && pass_->ledger.live(work.urn) == nullptr);
-  } else {
+  } else if (!pass_->surveying) {
     targeted = pass_->targets.empty() || pass_->targets.matches(work.urn);
     for (const Urn& former : work.registration->former) {
       targeted = pass_->targets.matches(former) || targeted;
@@ -242,7 +257,7 @@ bool Registrar::is_targeted(Work& work) {
     }
   }
 
-  return targeted || work.is_read || is_provider(wanted) || work.request.parent.empty();
+  return targeted || work.is_read || is_provider(wanted) || work.request.parent.empty() || is_bookkeeping(work.urn);
 }
 
 /// Looks at what the resource comes after. Ends unknown if any of that failed.
@@ -255,13 +270,14 @@ Output<void> Registrar::admit(WorkPtr work) {
     skipped = skipped || earlier.fate == Fate::failed;
     omitted = earlier.fate == Fate::omitted ? urn : omitted;
     if (urn != goal.record.parent && urn != work->provider) {
-      goal.after_changes = goal.after_changes || (earlier.action && earlier.action != Action::read);
+      goal.after_changes |= earlier.passes_changes || (earlier.action && earlier.action != Action::read);
       after_new = after_new || earlier.is_new();
     }
   });
   if (skipped) {
     co_await unknown<void>();
   }
+  work->registration->passes_changes = goal.after_changes && goal.record.type == group_type;
 
   const bool importing = pass_->run->job.kind == Job::Kind::import && work->registration->targeted;
   const auto is_omitted = [this](const Urn& urn) {
@@ -327,10 +343,14 @@ Output<void> Registrar::take_step(WorkPtr work) {
     const Row& row = *pass_->ledger.live(work->urn);
     pass_->set_provider(row.id, goal->connection);
     reader_->read_ahead(provider_reference(row.record));
+    if (pass_->surveying && row.record.from_module && !goal->connection->checked.inputs.contains_unknowns()) {
+      pass_->run->modules.providers[work->urn] = goal->connection;
+    }
   }
 }
 
-ResourceReply Registrar::reply_for(const Urn& urn) const {
+ResourceReply Registrar::reply_for(const Work& work) const {
+  const Urn& urn = work.urn;
   const Registration& registration = pass_->registry.at(urn);
   if (registration.fate == Fate::omitted) {
     return {.urn = urn, .unknown = true};
@@ -340,7 +360,9 @@ ResourceReply Registrar::reply_for(const Urn& urn) const {
   return {.urn = urn,
           .id = is_planned || !record.custom ? "" : record.id.value_or(std::string(urn.name())),
           .outputs = record.outputs,
-          .unknown = record.external && !record.id && pass_->dry};
+          .unknown = record.external && !record.id && pass_->dry,
+          .change = change_of(registration.action),
+          .prior_outputs = std::move(work.goal->prior_outputs)};
 }
 
 Output<void> Registrar::register_outputs(Urn urn, Map outputs) {
@@ -385,18 +407,35 @@ Output<InvokeReply> Registrar::invoke(InvokeRequest request) {
   if (connection->checked.inputs.contains_unknowns()) {
     co_return InvokeReply{.unknown = true};
   }
+  auto& reads = pass_->run->modules.reads;
+  if (const auto read = reads.find(request.address);
+      !pass_->dry && read != reads.end() && read->second.first == request.arguments) {
+    co_return std::move(read->second.second);
+  }
   const Resolution<FunctionReply> end =
-      co_await pass_
-          ->ask(connection, &Provider::invoke, FunctionRequest{request.token, request.arguments},
-                {.secrets = secrets_in({request.arguments})})
-          .resolution();
+      co_await call_function(connection, {request.token, request.arguments}).resolution();
   if (end.failed() || (end.known() && !end.value().failures.empty())) {
     const Error cause = end.failed() ? end.error()
                                      : invalid_inputs(end.value().failures,
                                                       secrets_in({request.arguments, connection->checked.inputs}));
     co_return cause.disclosed_context("cannot invoke " + shown(request.token), request.where);
   }
+  if (end.known() && !request.address.empty() && pass_->dry && !pass_->surveying && pass_->run->previews_first) {
+    reads[request.address] = {request.arguments, {.result = end.value().result}};
+  }
   co_return end.known() ? InvokeReply{.result = end.value().result} : InvokeReply{.unknown = true};
+}
+
+Output<FunctionReply> Registrar::call_function(ConnectionPtr connection, FunctionRequest request) {
+  Subject subject{.secrets = secrets_in({request.arguments})};
+  if (!is_ephemeral(request.token)) {
+    co_return pass_->ask(connection, &Provider::invoke, std::move(request), std::move(subject));
+  }
+  OpenReply opened = co_await pass_->ask(connection, &Provider::open_ephemeral, std::move(request), std::move(subject));
+  if (opened.lease) {
+    pass_->run->leases.hold(connection->provider, std::move(*opened.lease));
+  }
+  co_return FunctionReply{.result = std::move(opened.result), .failures = std::move(opened.failures)};
 }
 
 void Registrar::check_selectors() {

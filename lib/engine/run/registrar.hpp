@@ -36,7 +36,8 @@ class Registrar : public OutlivesItsCoroutines {
   [[nodiscard]] bool is_targeted(Work& work);
   Output<void> admit(WorkPtr work);
   Output<void> take_step(WorkPtr work);
-  [[nodiscard]] ResourceReply reply_for(const Urn& urn) const;
+  [[nodiscard]] ResourceReply reply_for(const Work& work) const;
+  Output<FunctionReply> call_function(ConnectionPtr connection, FunctionRequest request);
 
   [[nodiscard]] ProviderSpec spec_of(std::string_view package, const Routing& routing) const;
   /// The URN of the provider that serves a token, which is registered now if it is a default one.

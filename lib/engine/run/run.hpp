@@ -9,10 +9,12 @@
 
 #include "engine/engine.hpp"
 #include "engine/run/connections.hpp"
+#include "engine/run/modules.hpp"
 #include "engine/run/open_calls.hpp"
 #include "engine/run/semaphore.hpp"
 #include "engine/state/store.hpp"
 #include "engine/steps/binding.hpp"
+#include "provider/leases.hpp"
 
 namespace costack::engine {
 
@@ -32,16 +34,18 @@ struct Run {
     Output<Proposal> answer;
   };
 
-  Run(const boost::asio::any_io_executor& executor, Cancellation& signal, Site place, Job work)
-      : cancellation(&signal),
+  Run(Runtime& engine, Cancellation& signal, Site place, Job work)
+      : runtime(&engine),
+        cancellation(&signal),
         site(std::move(place)),
         job(std::move(work)),
         slots(job.options.parallel),
-        calls(executor),
-        questions(executor),
+        calls(engine.get_executor()),
+        questions(engine.get_executor()),
         connections(site, calls, [this](Severity severity, std::string text, Urn urn) {
           tell(Message{severity, std::move(text), std::move(urn)});
-        }) {}
+        }),
+        leases(engine.get_executor()) {}
 
   void tell(const Event& event) const {
     if (job.options.on_event) {
@@ -51,6 +55,7 @@ struct Run {
 
   [[nodiscard]] bool cancelled() const noexcept { return cancellation->stage() != Cancellation::Stage::none; }
 
+  Runtime* runtime;
   Cancellation* cancellation;
   Site site;
   Job job;
@@ -60,10 +65,14 @@ struct Run {
   OpenCalls calls;
   OpenCalls questions;  ///< To the user, which the first cancellation withdraws.
   Connections connections;
+  Leases leases;
+  Modules modules;
   std::optional<Binding> binding;
   std::string seed;                          ///< From which providers make names.
   std::unordered_set<std::string> warnings;  ///< Those that have been told.
 
+  std::unordered_multiset<std::string> said_quietly;  ///< By the program, in a quiet preview.
+  bool previews_first = false;
   bool has_previewed = false;
   std::map<std::pair<EntryId, const ConfiguredProvider*>, Output<ObjectReply>> reads;
   std::unordered_multimap<Urn, Asked> proposals;

@@ -55,6 +55,9 @@ struct ResourceRecord {
   std::vector<Urn> replace_with{};
   Value replacement_trigger{};
 
+  bool from_module = false;     ///< It, or this provider, is an OpenTofu module's.
+  bool partial_config = false;  ///< A provider that only its program can configure: its inputs lack something.
+
   std::string created{};  ///< RFC 3339, as is `modified`.
   std::string modified{};
   std::string source_position{};

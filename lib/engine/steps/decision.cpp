@@ -1,5 +1,6 @@
 #include "engine/steps/decision.hpp"
 
+#include <costack/program/module_hooks.hpp>
 #include <costack/provider/diff.hpp>
 #include <costack/stack/errors.hpp>
 #include <costack/value/rewrite.hpp>
@@ -120,14 +121,18 @@ bool deletes_first(const ResourceRecord& old, const ResourceRecord& wanted, bool
   return wanted.delete_before_replace.value_or(provider_prefers || old.tainted);
 }
 
+std::string protection_of(const ResourceRecord& record) {
+  return record.from_module ? "prevent_destroy, or its module's option protect," : "the option protect";
+}
+
 Result<void> check_replaceable(const ResourceRecord& old, const ResourceRecord& wanted) {
-  if (old.protect && wanted.protect && !old.pending_replacement) {
-    return Error::disclosed(StackErrc::protected_resource,
-                            "it is protected, and would have to be replaced. If that is meant, take the option "
-                            "protect off it",
-                            {});
+  if ((old.protect || wanted.from_module) && wanted.protect && !old.pending_replacement) {
+    return Error::disclosed(
+        StackErrc::protected_resource,
+        "it is protected, and would have to be replaced. If that is meant, take " + protection_of(wanted) + " off it",
+        {});
   }
-  if (!wanted.import_id.empty() && !needs_import(&old, wanted) && !old.pending_replacement) {
+  if (!wanted.import_id.empty() && !wanted.from_module && !needs_import(&old, wanted) && !old.pending_replacement) {
     return Error::disclosed(Errc::invalid_argument,
                             "it differs from the imported object in a way that only a replacement could mend. Make "
                             "its inputs match, or take the option import_id off it",
@@ -159,7 +164,7 @@ std::vector<Difference> differences(const ResourceRecord* old, const ResourceRec
       const Value* output = planned != nullptr ? planned->find(name) : nullptr;
       const bool secret = (output != nullptr && output->contains_secrets() && !value.contains_secrets()) ||
                           std::ranges::count(wanted.additional_secret_outputs, name) != 0;
-      if (!value.is_null()) {
+      if (!value.is_null() && name != module_input) {
         found.push_back({.path = PropertyPath({name}), .after = secret ? Value::secret(value) : value});
       }
     }

@@ -25,6 +25,9 @@ namespace costack::engine {
 
 [[nodiscard]] bool deletes_first(const ResourceRecord& old, const ResourceRecord& wanted, bool provider_prefers);
 
+/// What protects it, as the user wrote it.
+[[nodiscard]] std::string protection_of(const ResourceRecord& record);
+
 [[nodiscard]] Result<void> check_replaceable(const ResourceRecord& old, const ResourceRecord& wanted);
 
 /// Whether `wanted` names an object to import that `old` is not. `old` may be null.

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include <costack/program/module_hooks.hpp>
 #include <costack/stack/errors.hpp>
 
 #include "engine/state/faults.hpp"
@@ -100,6 +101,8 @@ std::vector<EntryId> unwanted(const Ledger& ledger, const Registry& registry, Se
     if (chosen && with_dependents) {
       targeted.insert(row.record.urn);
     }
+    // A group goes with the last of its users.
+    chosen = chosen || row.record.type == group_type;
     if (chosen && (registration == nullptr || (row.record.pending_delete && registration->fate != Fate::failed))) {
       found.push_back(row.id);
     }
@@ -124,14 +127,15 @@ std::vector<Refusal> spare(const Ledger& ledger, const Registry& registry, std::
     } else if (row.record.protect && !row.record.pending_delete && !row.record.pending_replacement) {
       refusals.push_back({row.record.urn, Error::disclosed(StackErrc::protected_resource,
                                                            "it is protected, and would have to be deleted. If that is "
-                                                           "meant, take the option protect off it first, or use "
-                                                           "`state unprotect`",
+                                                           "meant, take " + protection_of(row.record) +
+                                                               " off it first, or use `state unprotect`",
                                                            {})});
       going.erase(row.id);
       staying.emplace_back(&row, true);
     }
   }
 
+  std::unordered_map<const Row*, const Row*> blamed;  // From a group to a user that keeps it.
   while (!staying.empty()) {
     const Row& user = *staying.back().first;
     const bool explained = staying.back().second;
@@ -142,10 +146,16 @@ std::vector<Refusal> spare(const Ledger& ledger, const Registry& registry, std::
       if ((succeeded && !explained) || going.erase(used.id) == 0) {
         return;
       }
+      if (used.record.type == group_type) {
+        blamed.emplace(&used, &user);
+        staying.emplace_back(&used, explained);
+        return;
+      }
       if (!explained && !used.record.pending_delete) {
+        const Row& culprit = blamed.contains(&user) ? *blamed.at(&user) : user;
         refusals.push_back(
             {used.record.urn, Error::disclosed(Errc::invalid_argument,
-                                               "it cannot be deleted while " + shown(user.record.urn.name()) +
+                                               "it cannot be deleted while " + shown(culprit.record.urn.name()) +
                                                    ", which is no target, depends on it. Target that "
                                                    "too, or all dependents",
                                                {})});
@@ -158,10 +168,11 @@ std::vector<Refusal> spare(const Ledger& ledger, const Registry& registry, std::
 }
 
 std::vector<Deletion> order_deletions(const Ledger& ledger, const Registry& registry, std::vector<EntryId> doomed,
-                                      bool to_replace) {
+                                      bool to_replace, const std::unordered_set<EntryId>& between) {
   // A cascade is no time to scan all registrations, and deletes nothing that was left to another.
   const Registry none;
   const Exemptions exemptions(ledger, to_replace ? none : registry, doomed);
+  doomed.insert(doomed.end(), between.begin(), between.end());
   std::ranges::sort(doomed, std::greater(), [&ledger](EntryId id) { return ledger.at(id).rank; });
   std::vector<Deletion> deletions;
   std::unordered_map<EntryId, std::size_t> places;
@@ -170,7 +181,9 @@ std::vector<Deletion> order_deletions(const Ledger& ledger, const Registry& regi
     const ResourceRecord& record = row.record;
     const bool replaced = record.pending_delete || to_replace;
     Deletion deletion{.id = id, .step = step_on(replaced ? Action::remove_replaced : Action::remove, record)};
-    if (record.pending_replacement && !row.retired) {
+    if (between.contains(id)) {
+      deletion.stays = true;
+    } else if (record.pending_replacement && !row.retired) {
       deletion.step.action = Action::forget;
       deletion.step.reason = "its object is gone";
     } else if (std::optional<std::string> reason = exemptions.of(record)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -32,12 +33,15 @@ struct Deletion {
   EntryId id = 0;
   Step step{};
   bool asks_provider = false;
+  bool stays = false;                ///< It is no deletion, but orders those on either side of it.
   std::vector<std::size_t> after{};  ///< The earlier deletions that must have succeeded.
 };
 
 /// A deletion for each of `doomed`, users first. With `to_replace`, the live ones are to be made again.
+/// A user may be one only through the records `between`, which stay.
 [[nodiscard]] std::vector<Deletion> order_deletions(const Ledger& ledger, const Registry& registry,
-                                                    std::vector<EntryId> doomed, bool to_replace);
+                                                    std::vector<EntryId> doomed, bool to_replace,
+                                                    const std::unordered_set<EntryId>& between = {});
 
 /// Pairs of a record that goes and one that was just made, whose types and inputs are equal: most likely a rename.
 [[nodiscard]] std::vector<std::pair<Urn, Urn>> likely_renames(const Ledger& ledger, const Registry& registry,

@@ -103,6 +103,8 @@ Result<ResourceRecord> wanted_record(const Urn& urn, RegisterRequest& request, c
   record.hide_diffs = std::move(options.hide_diffs);
   record.additional_secret_outputs = std::move(options.additional_secret_outputs);
   record.import_id = std::move(options.import_id);
+  record.from_module = options.module.has_value();
+  record.partial_config = options.module && !options.module->withheld.empty();
   record.replace_with = std::move(options.replace_with);
   record.replacement_trigger = options.replacement_trigger.value_or(Value());
   return record;

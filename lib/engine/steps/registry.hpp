@@ -21,6 +21,7 @@ struct Registration {
 
   Fate fate = Fate::open;
   bool targeted = false;
+  bool passes_changes = false;     ///< A group of which a member has had a step.
   std::optional<Action> action{};  ///< The last step that it had.
   std::vector<Urn> former{};       ///< The URNs that its record has had, and that the program still names.
   // What its children inherit.

@@ -1,0 +1,2 @@
+costack_library(module_builtin provider.cpp)
+target_link_libraries(costack_module_builtin PUBLIC costack_tofu)

@@ -34,6 +34,7 @@ class PluginServer : public OutlivesItsCoroutines {
                const std::string& engine_address, const Describer& describer)
       : io_(&io),
         service_(
+            io.get_executor(),
             [this, &factory](std::optional<Parameterization> parameterization) {
               return runtime_.spawn([this, &factory, parameterization = std::move(parameterization)] {
                 return factory(runtime_.get_executor(), parameterization).apply(require_provider);

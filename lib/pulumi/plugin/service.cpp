@@ -372,7 +372,16 @@ Output<Response> ProviderService::invoke(std::string bytes, Notes notes) {
   const auto message = parse_message<proto::InvokeRequest>(bytes);
   const FunctionRequest request{message.tok(), properties_in(message.args(), *notes)};
   const Served served = co_await provider();
-  const FunctionReply reply = co_await served->invoke(request);
+  FunctionReply reply;
+  if (is_ephemeral(request.token)) {
+    OpenReply opened = co_await served->open_ephemeral(request);
+    if (opened.lease) {
+      leases_.hold(served, std::move(*opened.lease));
+    }
+    reply = {std::move(opened.result), std::move(opened.failures), std::move(opened.warnings)};
+  } else {
+    reply = co_await served->invoke(request);
+  }
   note(reply.warnings, *notes);
   const bool lost_secrets = request.arguments.contains_secrets() && !reply.result.contains_secrets();
   proto::InvokeResponse response;
@@ -381,7 +390,10 @@ Output<Response> ProviderService::invoke(std::string bytes, Notes notes) {
   co_return reply_with(response);
 }
 
-Output<Response> ProviderService::cancel(std::string /*bytes*/, Notes /*notes*/) {
+Output<Response> ProviderService::cancel(std::string /*bytes*/, Notes notes) {
+  // Pulumi may kill the plugin as soon as this is answered.
+  const Output<Warnings> closed = leases_.close();
+  note(co_await closed, *notes);
   co_await stop();
   co_return Response{};
 }
@@ -395,6 +407,7 @@ Output<void> ProviderService::stop() {
 }
 
 Output<void> ProviderService::close() {
+  co_await leases_.close();
   if (provider_) {
     if (const Resolution<Served> made = co_await provider_->resolution(); made.known()) {
       co_await made.value()->close();

@@ -10,6 +10,7 @@
 #include <costack/program/package.hpp>
 #include <costack/provider.hpp>
 
+#include "provider/leases.hpp"
 #include "pulumi/plugin/describer.hpp"
 #include "pulumi/plugin/protocol.hpp"
 #include "pulumi/plugin/stored_object.hpp"
@@ -35,8 +36,9 @@ class ProviderService : public OutlivesItsCoroutines {
   using Factory = std::function<Output<std::shared_ptr<Provider>>(std::optional<Parameterization>)>;
   using Notes = std::shared_ptr<CallNotes>;
 
-  ProviderService(Factory factory, std::string version, Describer describer = {})
-      : factory_(std::move(factory)), version_(std::move(version)), describer_(std::move(describer)) {}
+  /// `executor` runs on the runtime's one thread.
+  ProviderService(boost::asio::any_io_executor executor, Factory factory, std::string version, Describer describer = {})
+      : factory_(std::move(factory)), version_(std::move(version)), describer_(std::move(describer)), leases_(std::move(executor)) {}
 
   // Each takes the bytes of its request.
   Output<Response> handshake(std::string bytes, Notes notes);
@@ -82,6 +84,7 @@ class ProviderService : public OutlivesItsCoroutines {
   Factory factory_;
   std::string version_;
   Describer describer_;
+  Leases leases_;
   std::optional<Parameterization> package_;
   std::optional<Output<std::shared_ptr<Provider>>> provider_;
   WireOptions wire_{.output_values = false};

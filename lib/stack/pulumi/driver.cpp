@@ -39,6 +39,7 @@ void check(const engine::Job& job) {
   refuse(options.plan.has_value(), "plan", "Pulumi follows only its own plans, so use confirm");
   refuse(static_cast<bool>(options.allow_unplanned), "allow_unplanned", "Pulumi cannot stop to ask");
   refuse(!options.settle.empty(), "settle", "use `pulumi refresh --clear-pending-creates`, and import_id");
+  refuse(options.target_dependencies, "target_dependencies", "name each target");
   refuse(options.show_secrets, "show_secrets", "Pulumi's events never hold them");
   refuse(options.continue_on_error && job.kind != Kind::up && job.kind != Kind::destroy, "continue_on_error",
          "Pulumi has it only for up and destroy");

@@ -1,0 +1,111 @@
+#include "engine/run/modules.hpp"
+
+#include <algorithm>
+
+#include "engine/run/pass.hpp"
+#include "engine/state/references.hpp"
+#include "engine/steps/decision.hpp"
+
+namespace costack::engine {
+namespace {
+
+const ModuleRules* rules_for(const Pass& pass, const ResourceRecord& record) {
+  const auto& rules = pass.run->modules.rules;
+  // The old half of a replacement is no longer the resource that the module speaks of.
+  const auto found = record.from_module && has_object(record) && !record.pending_delete ? rules.find(record.parent)
+                                                                                        : rules.end();
+  return found != rules.end() ? found->second.get() : nullptr;
+}
+
+}  // namespace
+
+bool is_bookkeeping(const Urn& urn) noexcept {
+  const std::string_view type = urn.type();
+  return type == group_type || type == output_types_type ||
+         (type.starts_with(provider_type_prefix) && urn.name().find("provider[\"") != std::string_view::npos);
+}
+
+bool has_modules(const Snapshot& snapshot) {
+  return std::ranges::any_of(snapshot.entries, [](const Entry& entry) { return entry.resource.from_module; });
+}
+
+ModuleFacts register_module(Pass& pass, const Urn& parent, std::shared_ptr<const ModuleRules> rules) {
+  Modules& modules = pass.run->modules;
+  modules.rules[parent] = std::move(rules);
+  ModuleFacts facts = modules.facts;
+  for (const Row* row : pass.module_providers()) {
+    if (row->record.parent == parent && !pass.ledger.served_by(provider_reference(row->record)).empty()) {
+      facts.providers.emplace(row->record.urn.name());
+    }
+  }
+  return facts;
+}
+
+void apply_disposals(Pass& pass, const std::vector<EntryId>& doomed) {
+  for (const EntryId id : doomed) {
+    ResourceRecord& record = pass.ledger.at(id).record;
+    if (const ModuleRules* rules = rules_for(pass, record)) {
+      const ModuleRules::Disposal disposal = rules->disposal_of(record.urn);
+      record.protect = disposal.protect;
+      record.retain_on_delete = disposal.retain;
+      if (disposal.refusal) {
+        pass.halt();
+        pass.fail(*disposal.refusal, record.urn);
+      }
+    }
+  }
+}
+
+Output<void> before_delete(Pass& pass, const ResourceRecord& record) {
+  const ModuleRules* rules = rules_for(pass, record);
+  if (rules == nullptr || record.tainted) {
+    return ready();
+  }
+  // The provisioner may outlive a run that is aborted.
+  const auto listening = std::make_shared<Pass*>(&pass);
+  const auto say = [weak = std::weak_ptr(listening), urn = record.urn](std::string line) {
+    if (const auto listener = weak.lock()) {
+      (*listener)->say(Severity::info, std::move(line), urn);
+    }
+  };
+  return pass.run->calls.watch(rules->before_delete(*pass.run->runtime, record.urn, record.outputs, say))
+      .recover([listening](const Error& error) -> Result<void> {
+        // The provider has not been asked, so nothing is in doubt.
+        return Error::disclosed(Errc::failed, error.what(), {});
+      });
+}
+
+Output<void> note_provisioned(Pass& pass, const Urn& urn) {
+  const Row& row = *pass.ledger.live(urn);
+  ResourceRecord record = row.record;
+  record.tainted = false;
+  return pass.commit({.put = {{row.id, std::move(record)}}});
+}
+
+bool uses_cleared(const Pass& pass, const ResourceRecord& record) {
+  return inputs_without(record, [&pass](const Urn& urn) { return pass.cleared.contains(urn); }).has_value();
+}
+
+std::vector<std::string> dependencies_of(const Modules& modules, Selection targets) {
+  std::vector<Urn> open;
+  for (const auto& [urn, used] : modules.uses) {
+    if (targets.matches(urn)) {
+      open.push_back(urn);
+    }
+  }
+  std::unordered_set<Urn> seen(open.begin(), open.end());
+  std::vector<std::string> found;
+  while (!open.empty()) {
+    const auto uses = modules.uses.find(open.back());
+    open.pop_back();
+    for (const Urn& used : uses != modules.uses.end() ? uses->second : std::vector<Urn>()) {
+      if (seen.insert(used).second) {
+        open.push_back(used);
+        found.emplace_back(used.str());
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace costack::engine
