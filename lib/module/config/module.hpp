@@ -26,6 +26,8 @@ struct Module {
   std::vector<Removed> removed;
   std::vector<Import> imports;
   std::vector<Check> checks;
+  /// Every call of a provider's function.
+  std::vector<FunctionUse> functions;
   std::optional<Backend> backend;
   /// Where the `encryption` block is, if OpenTofu encrypts this module's state.
   hcl::Range encryption;

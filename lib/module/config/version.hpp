@@ -14,8 +14,12 @@ namespace costack::module {
 /// `>= 1.2, < 2.0` or `~> 5.1`. The empty one allows everything.
 class VersionConstraint {
  public:
+  /// As in OpenTofu, `~> 5` stops short of 6 for a provider, and has no upper bound for anything else.
+  enum class Subject { provider, other };
+
   /// Its diagnostics have no place.
-  [[nodiscard]] static hcl::Checked<VersionConstraint> parse(std::string_view text);
+  [[nodiscard]] static hcl::Checked<VersionConstraint> parse(std::string_view text,
+                                                             Subject subject = Subject::provider);
 
   /// A pre-release is allowed only where it is named exactly.
   [[nodiscard]] bool allows(const Version& version) const noexcept;
@@ -29,9 +33,11 @@ class VersionConstraint {
   struct Term {
     Relation relation;
     Version version;
-    std::size_t parts;  // How many numbers were written, which decides what `~>` holds fixed.
+    std::size_t fixed;  // How many of the leading numbers `~>` holds fixed.
     std::string text;
   };
+
+  [[nodiscard]] static bool holds(const Term& term, const Version& version) noexcept;
 
   std::vector<Term> terms_;
 };
