@@ -94,5 +94,6 @@ void write_config(Header& header, const Unit& unit);
 /// Its arguments and result, and the function itself unless it is a method.
 void write_function(Header& header, const Unit& unit);
 void write_resource(Header& header, const Unit& unit);
+void write_module(Header& header, const Unit& unit);
 
 }  // namespace costack::codegen

@@ -65,7 +65,7 @@ class Layout {
 
   const schema::Package& package;
   std::string name;
-  std::string package_path;
+  std::string package_path;  ///< Empty for a module, which has no plugin to describe.
   std::vector<Unit> units;
   std::vector<Shape> shapes;
   std::unordered_map<const void*, std::size_t> unit_indices;

@@ -1,4 +1,4 @@
-// Writes resources, functions, the configuration and the package's description.
+// Writes resources, modules, functions, the configuration and the package's description.
 
 #include <algorithm>
 
@@ -268,6 +268,38 @@ void write_function(Header& header, const Unit& unit) {
   header.write(
       listed("  return sdk::invoke<T>(", around("context", call.kind, {"args, options, where"}), ");", "      ") +
       "}\n");
+}
+
+void write_module(Header& header, const Unit& unit) {
+  const schema::Resource& module = *unit.resource;
+  const bool required = write_arguments(header, {unit.name.space, unit.arguments}, module.inputs, nullptr, true);
+  header.include("costack/sdk/module.hpp");
+  header.begin(unit.name.space);
+  header.write(fmt::format(
+      "class {0} : public costack::Module {{\n public:\n"
+      "  /// Where the module was when this was generated. It is read from there when the program runs.\n"
+      "  static constexpr std::string_view source_folder = {1};\n\n"
+      "  {0}({3}"
+      "      costack::Context& context, std::string name, const {2}& args{4}, costack::ModuleOptions options = {{}},\n"
+      "      {5})\n"
+      "      : {0}(source_folder, context, std::move(name), args, std::move(options), where) {{}}\n"
+      "  /// For a program that runs where the module is in another folder.\n"
+      "  {0}(std::string_view folder, costack::Context& context, std::string name, const {2}& args{4},\n"
+      "      costack::ModuleOptions options = {{}}, {5})\n"
+      "      : costack::Module(context, std::move(name), std::string(folder), sdk::variables(context, args, where),\n"
+      "                        std::move(options), where) {{}}\n",
+      unit.name.stem, literal(header.layout.package.folder), unit.arguments, hint(unit.arguments),
+      required ? "" : " = {}", where_parameter));
+  NameScope scope{"component_type", "done", "output", "source_folder"};
+  for (const schema::Property& property : module.outputs) {
+    const auto [type, key] = reading_of(header, property);
+    header.write(
+        fmt::format("\n{}  template <class T = {}>\n  {}costack::Output<T> {}({}) const {{\n"
+                    "    return sdk::module_output<T>(costack::Module::result({}, where),\n        {}, where);\n  }}\n",
+                    comment(property.description, "  "), type, header.deprecation(property.deprecation),
+                    scope.lower(property.name), where_parameter, literal(property.name), key));
+  }
+  header.write("};\n");
 }
 
 void write_resource(Header& header, const Unit& unit) {

@@ -24,6 +24,11 @@ class Namer {
  public:
   explicit Namer(Layout& layout) : layout_(layout), package_(layout.package) {
     const Module& root = modules_[""] = {layout.name, "costack/pkg/" + layout.name + "/"};
+    if (package_.origin == schema::Package::Origin::module) {
+      add_resource(*package_.resources.front(), root, "module");
+      name_companions(layout.units.front());
+      return;
+    }
     static_cast<void>(scope(root.space).exact("package"));
     layout.package_path = path(root.folder, "package");
 

@@ -52,7 +52,8 @@ void write_units(Header& header, const Unit& home) {
   }
   for (const std::size_t guest : home.guests) {
     if (layout.units[guest].resource != nullptr) {
-      write_resource(header, layout.units[guest]);
+      const bool is_module = layout.package.origin == schema::Package::Origin::module;
+      (is_module ? write_module : write_resource)(header, layout.units[guest]);
     }
   }
 }
@@ -74,7 +75,10 @@ std::size_t distance(std::string_view from, std::string_view to) {
 }  // namespace
 
 struct Sdk::State {
-  explicit State(const schema::Package& package) : layout(package), units{{layout.package_path, nullptr}} {
+  explicit State(const schema::Package& package) : layout(package) {
+    if (!layout.package_path.empty()) {
+      units.emplace(layout.package_path, nullptr);
+    }
     for (const Unit& unit : layout.units) {
       units.emplace(unit.path, &unit);
     }

@@ -166,7 +166,7 @@ struct Resource {
 };
 
 struct Package {
-  enum class Origin : std::uint8_t { pulumi, tofu };
+  enum class Origin : std::uint8_t { pulumi, tofu, module };
 
   Origin origin = Origin::pulumi;
   std::string name{};     ///< What its tokens begin with.
@@ -178,6 +178,7 @@ struct Package {
   std::string license{};
   std::string publisher{};
   costack::Package plugin{};  ///< What to register its resources and call its functions with.
+  std::string folder{};       ///< Of a module, which is the package's one resource.
 
   Properties config{};                 ///< As in a plain shape.
   const Resource* provider = nullptr;  ///< Never null, and not among `resources`. An extension's is an overlay.

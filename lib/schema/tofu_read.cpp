@@ -8,6 +8,7 @@
 #include <boost/container_hash/hash.hpp>
 
 #include "schema/builder.hpp"
+#include "schema/module.hpp"
 #include "schema/node.hpp"
 
 namespace costack::schema {
@@ -267,6 +268,25 @@ void add_provider(Builder& builder, const tofu::Definition& config) {
 }
 
 }  // namespace
+
+std::shared_ptr<const Package> module_package(const ModuleSource& source) {
+  Builder builder;
+  Package& package = builder.package();
+  package.origin = Package::Origin::module;
+  package.name = source.name;
+  package.folder = source.folder;
+  builder.add_provider().is_overlay = true;
+  Resource& module = builder.add_resource(source.name + ":index:module");
+  package.modules.emplace(module.token, "");
+  Owner owner(builder, module.token, source.name + ":module:");
+  Both<Properties> all{.plain = owner.properties(source.outputs).plain,
+                       .input = owner.properties(source.variables).input};
+  owner.name_objects(all);
+  module.inputs = std::move(all.input);
+  module.outputs = std::move(all.plain);
+  module.is_component = true;
+  return std::move(builder).finish();
+}
 
 std::shared_ptr<const Package> to_package(const tofu::Schema& schema, const TofuSource& source) {
   Builder builder;

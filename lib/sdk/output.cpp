@@ -95,6 +95,7 @@ Found find(const Location& place, const Node& source) {
     found = property_at(*place.resource, *step++, place.secrets);
   } else {
     found.value = place.encode != nullptr ? place.encode(source) : costack::detail::State<Value>::value_of(source);
+    found.empty_if_null = place.may_be_null;
     found.value = place.only_entry ? pick_inside(found.value, only_entry) : found.value;
     found.value = place.secrets != nullptr ? conceal(*place.secrets, found.value) : found.value;
   }

@@ -26,6 +26,7 @@ struct Location {
   Value (*encode)(const Node& settled) = nullptr;
   std::string token{};  // Of the function that gave it.
   bool only_entry = false;
+  bool may_be_null = false;  // As for a step, but of the source itself.
   const Table* secrets = nullptr;
   std::vector<Step> steps{};
 };

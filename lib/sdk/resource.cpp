@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <costack/sdk/module.hpp>
 #include <costack/sdk/resource.hpp>
 
 #include "program/declaration.hpp"
@@ -106,6 +107,16 @@ detail::Place detail::start_call(const Resource& receiver, const Kind& kind, Giv
   return result_of(costack::detail::start_call(state, std::string(kind.token),
                                                encode(state.session->context(), kind, arguments, where), where),
                    kind);
+}
+
+Properties variables(Context& context, detail::Given arguments, Where where) {
+  return encode(context, {.token = Module::component_type}, arguments, where);
+}
+
+detail::Place detail::place_of(const costack::detail::ResultPart& output, const Key& key) {
+  Location place = *result_of(output, {});
+  place.may_be_null = key.may_be_null;
+  return std::make_shared<const Location>(std::move(place));
 }
 
 void detail::register_types(Context& context, std::initializer_list<Kind> kinds, const TypeRegistry::Factory& factory) {
