@@ -56,7 +56,7 @@ Lengths code_lengths(const Counts& counts, std::size_t limit) {
       used.push_back(symbol);
     }
   }
-  std::ranges::stable_sort(used, {}, [&](unsigned symbol) { return counts[symbol]; });
+  std::ranges::sort(used, {}, [&](unsigned symbol) { return std::pair(counts[symbol], symbol); });
   Lengths lengths(counts.size());
   if (used.size() == 1) {
     lengths[used[0]] = 1;
@@ -76,7 +76,7 @@ Lengths code_lengths(const Counts& counts, std::size_t limit) {
     for (const unsigned symbol : used) {
       levels[level].push_back({counts[symbol], true});
     }
-    std::ranges::stable_sort(levels[level], {}, &Item::weight);
+    std::ranges::sort(levels[level], {}, [](const Item& item) { return std::pair(item.weight, item.leaf); });
   }
   std::size_t taken = 2 * used.size() - 2;
   for (std::size_t level = levels.size() - 1; level > 0; --level) {
