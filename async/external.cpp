@@ -42,7 +42,8 @@ External::Extra& External::extra() {
 void External::set_label(std::string label) { label_ = new std::string(std::move(label)); }
 
 std::string External::describe() const {
-  return fmt::format("{} at {}", label_ != nullptr ? std::string_view(*label_) : kind(), to_string(node_->where));
+  const std::string_view name = label_ != nullptr ? std::string_view(*label_) : kind();
+  return node_->where.line() == 0 ? std::string(name) : fmt::format("{} at {}", name, to_string(node_->where));
 }
 
 void External::deliver_value(Marks marks) noexcept { deliver(Delivery::value, std::move(marks)); }
