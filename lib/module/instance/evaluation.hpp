@@ -37,17 +37,21 @@ struct EvaluationOptions {
   /// unknown value, and a secret one is sensitive. What uses one comes after its dependencies.
   /// Unless the purpose is to deploy, a variable that is given neither way is unknown, even if it has a default.
   std::map<std::string, Output<hcl::Value>, std::less<>> inputs{};
+  /// Nothing is evaluated until this has ended. All comes after its dependencies, as with `depends_on` on a call.
+  std::optional<Output<void>> after{};
   /// The root is called from C++, so as in any child module its outputs may be ephemeral, and may hold sensitive values
   /// without saying so.
   bool called = false;
   std::string workspace = "default";
-  /// `path.cwd`. Empty: the root's folder.
+  /// `path.cwd`. Empty: the folder that relative paths start at.
   std::string working_folder{};
   /// What `plantimestamp` gives. Without it, that is unknown.
   std::optional<std::chrono::system_clock::time_point> plan_time{};
 };
 
+namespace graph {
 class Run;
+}
 
 /// A root module being evaluated, with all that it calls. Every variable, local, resource, provider configuration,
 /// output and check is evaluated once, as soon as what it refers to has been, whether or not anything refers to it.
@@ -76,7 +80,7 @@ class Evaluation {
   [[nodiscard]] const hcl::Diagnostics& diagnostics() const noexcept;
 
  private:
-  std::shared_ptr<Run> run_;
+  std::shared_ptr<graph::Run> run_;
   Output<void> done_;
 };
 
