@@ -81,7 +81,7 @@ Checked<Value> Evaluator::traverse(Value start, std::span<const Step> steps) {
 Value Evaluator::value_of(const Expression& expression) {
   const std::size_t before = faults_.size();
   Value value = std::visit([&, this](const auto& node) { return this->form(node, expression.range); }, expression.node);
-  if (inferring_ && !value.is_wholly_known() && faults_.size() == before) {
+  if (inferring_ && !value.is_wholly_known() && !(value.is(Kind::dynamic) && faults_.size() > before)) {
     ++doubts_;
   }
   return value;

@@ -81,6 +81,10 @@ Union& Union::add(const Value& value) {
 }
 
 Union& Union::add_elements(const Value& container) {
+  // Even an empty collection has a say in the type that the others are converted to.
+  if (is_collection(container.kind()) && container.size() == 0 && !container.type().element().is_dynamic()) {
+    return add(Value::unknown(container.type().element()));
+  }
   for (const Value& element : elements_of(container)) {
     add(element);
   }

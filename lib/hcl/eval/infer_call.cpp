@@ -62,8 +62,7 @@ Value looked_up(Arguments arguments) {
       return Value::unknown(*found);
     }
   } else {
-    // Even an empty map converts the default to the type of its elements.
-    candidates.add_elements(mapping.is(Kind::map) ? typed_like(mapping) : mapping);
+    candidates.add_elements(mapping);
   }
   for (const Value& fallback : arguments.subspan(2)) {
     candidates.add(fallback);

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+// Its macros would keep a pointer into a temporary past the end of a statement.
+#define MPFR_USE_NO_MACRO
 #include <mpfr.h>
 
 #include "hcl/value/number.hpp"

@@ -100,7 +100,7 @@ bool Number::is_integer() const noexcept { return !big_ || mpfr_integer_p(big_.a
 bool Number::is_infinite() const noexcept { return big_ && mpfr_inf_p(big_.as<Float>().get()) != 0; }
 
 int Number::sign() const noexcept {
-  const std::int64_t signum = big_ ? (mpfr_sgn)(big_.as<Float>().get()) : small_;
+  const std::int64_t signum = big_ ? mpfr_sgn(big_.as<Float>().get()) : small_;
   return static_cast<int>(std::clamp<std::int64_t>(signum, -1, 1));
 }
 

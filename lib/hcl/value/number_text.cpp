@@ -224,10 +224,14 @@ Attempt<Number> Number::parse_integer(std::string_view text, int base) {
   if (text.size() > max_exponent) {
     return out_of_range();
   }
-  // GMP would skip white space and take a second sign.
+  // GMP ranks capitals first where case matters. It would also skip white space, and take a second sign.
+  std::string swapped(text);
+  for (char& letter : swapped) {
+    letter ^= letter >= 'A' ? 'a' ^ 'A' : 0;
+  }
   Integer digits;
   if (std::ranges::any_of(text, [](char letter) { return letter < '0'; }) ||
-      mpz_set_str(digits.get(), std::string(text).c_str(), base) != 0) {
+      mpz_set_str(digits.get(), swapped.c_str(), base) != 0) {
     return Problem{"the string is not an integer in that base"};
   }
   if (negative) {
