@@ -168,6 +168,10 @@ Piece Parser::text_piece(Delimiter delimiter) {
     } else if (rest.starts_with("$${") || rest.starts_with("%%{")) {
       lexer_.skip(1);
       copy(2);
+    } else if (!in_quotes && (rest[0] == '$' || rest[0] == '%') && rest.substr(0, 3).find('\n') == 2) {
+      // OpenTofu cuts the line here too, so a `~` that follows spares this one character.
+      copy(2);
+      break;
     } else if (delimiter == Delimiter::heredoc && rest[0] == '\r' && !rest.starts_with("\r\n")) {
       fail(lexer_.ahead(1), "a carriage return must be followed by a line feed");
     } else {

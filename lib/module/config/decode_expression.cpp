@@ -22,9 +22,16 @@ hcl::Checked<void> check_resource_use(const Reference& reference, const Resource
     return success();
   }
   const bool keyed = traversal.steps[reference.steps].kind == hcl::Step::Kind::index;
-  if (resource.repetition.kind == Repetition::Kind::count && !keyed) {
+  const Permitted instances = Permitted::inside(resource.repetition);
+  if (!keyed && instances.count) {
     return hcl::error(traversal.range, to_string(reference) + " has count, so it needs an index",
                       "Pick one instance with [INDEX], or all of them with [*].");
+  }
+  if (!keyed && instances.each) {
+    return hcl::error(traversal.range, to_string(reference) + " has for_each, so it needs a key in brackets");
+  }
+  if (keyed && !instances.count && !instances.each) {
+    return hcl::error(traversal.range, to_string(reference) + " has neither count nor for_each, so it takes no key");
   }
   return success();
 }

@@ -74,7 +74,9 @@ void Decoder::outline(const Declarations& all) {
   }
   module_.resources.reserve(all.resources.size());
   for (const auto& [key, block] : all.resources) {
-    const auto kind = block.meta.find("count") != nullptr ? Repetition::Kind::count : Repetition::Kind::single;
+    const auto kind = block.meta.find("count") != nullptr      ? Repetition::Kind::count
+                      : block.meta.find("for_each") != nullptr ? Repetition::Kind::for_each
+                                                               : Repetition::Kind::single;
     module_.resources.push_back({.mode = key.mode,
                                  .type = key.type,
                                  .name = key.name,
