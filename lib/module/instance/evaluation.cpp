@@ -108,7 +108,6 @@ Evaluation::Evaluation(Runtime& runtime, std::shared_ptr<const Configuration> co
   const auto scope = graph::own_scope();
   run_->prepared = graph::Run::prepare(run_);
   done_ = graph::Run::conclude(run_);
-  static_cast<void>(done_.recover([](const Error& /*reported*/) {}));
 }
 
 Output<void> Evaluation::done() const { return done_; }

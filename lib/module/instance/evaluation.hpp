@@ -68,7 +68,8 @@ class Evaluation {
   [[nodiscard]] Output<void> done() const;
 
   /// An output of the root. It is never unknown or secret itself: those marks are inside the value. Its dependencies
-  /// are what it comes after. Fails if it or anything that it needs did, or there is no such output.
+  /// are what it comes after. Fails as `done` does if it or anything that it needs did, and also if there is no such
+  /// output.
   [[nodiscard]] Output<hcl::Value> output(std::string name) const;
 
   /// An expression as if it stood in the root module. Its own errors are the answer, and do not fail the evaluation.

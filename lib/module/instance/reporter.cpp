@@ -1,6 +1,9 @@
 #include "module/instance/reporter.hpp"
 
+#include <algorithm>
+#include <sstream>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -19,9 +22,9 @@ const Error& Reporter::publish(const Error& error, hcl::Diagnostic diagnostic) {
   return kept;
 }
 
-const Error* Reporter::add_once(hcl::Diagnostic diagnostic, std::string key, std::string_view context, Errc code) {
-  const auto [entry, is_new] =
-      by_text_.try_emplace(fmt::format("{}\n{}\n{}", to_string(diagnostic.range), diagnostic.message, key), nullptr);
+const Error* Reporter::add_once(hcl::Diagnostic diagnostic, std::string_view context, Errc code) {
+  const auto [entry, is_new] = by_text_.try_emplace(
+      fmt::format("{}\n{}\n{}", to_string(diagnostic.range), diagnostic.message, diagnostic.detail), nullptr);
   if (!is_new) {
     return entry->second;
   }
@@ -42,7 +45,7 @@ const Error* Reporter::add_once(hcl::Diagnostic diagnostic, std::string key, std
 const Error* Reporter::add(const hcl::Diagnostics& diagnostics, std::string_view context) {
   const Error* first = nullptr;
   for (const hcl::Diagnostic& diagnostic : diagnostics) {
-    const Error* error = add_once(diagnostic, diagnostic.detail, context, Errc::invalid_argument);
+    const Error* error = add_once(diagnostic, context, Errc::invalid_argument);
     first = first != nullptr ? first : error;
   }
   return first;
@@ -57,16 +60,30 @@ const Error& Reporter::add_broken_wait(const Error& error, const hcl::Range& ran
   if (error.code() != Errc::cycle || by_identity_.contains(error.identity())) {
     return add(error);
   }
-  // The runtime's message is a heading, then an indented line for each link.
-  std::string links = error.message();
-  links.erase(0, links.find('\n'));
-  for (std::size_t at = 0; (at = links.find("\n  ", at)) != std::string::npos;) {
-    links.erase(++at, 2);
+  // The runtime's message is a heading, then an indented line for each link, which ends with its place.
+  std::string links;
+  std::vector<std::string> places;
+  std::istringstream lines(error.message());
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with("  ")) {
+      continue;
+    }
+    links += (links.empty() ? "" : "\n") + line.substr(2);
+    if (const std::size_t place = line.rfind(" at "); place != std::string::npos) {
+      places.push_back(line.substr(place));
+    }
   }
-  // Each instance of a module has the same cycle under its own address, so the links are not part of the key.
+  // One mistake makes a cycle through each instance, and through each other way round.
+  const auto earlier =
+      std::ranges::find_if(places, [this](const std::string& place) { return cycles_.contains(place); });
   const Error* reported =
-      add_once({.message = "this depends on itself, through a cycle", .detail = links.substr(1), .range = range}, {},
-               {}, Errc::cycle);
+      earlier != places.end()
+          ? cycles_.at(*earlier)
+          : add_once({.message = "this depends on itself, through a cycle", .detail = links, .range = range}, {},
+                     Errc::cycle);
+  for (std::string& place : places) {
+    cycles_.emplace(std::move(place), reported);
+  }
   by_identity_.emplace(error.identity(), reported);
   return *reported;
 }

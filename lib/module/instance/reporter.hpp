@@ -33,7 +33,7 @@ class Reporter {
   [[nodiscard]] const Error* first_error() const noexcept { return first_error_; }
 
  private:
-  const Error* add_once(hcl::Diagnostic diagnostic, std::string key, std::string_view context, Errc code);
+  const Error* add_once(hcl::Diagnostic diagnostic, std::string_view context, Errc code);
   const Error& publish(const Error& error, hcl::Diagnostic diagnostic);
 
   Host* host_;
@@ -42,6 +42,8 @@ class Reporter {
   const Error* first_error_ = nullptr;
   std::map<std::string, const Error*> by_text_;
   std::map<std::uint64_t, const Error*> by_identity_;
+  /// By the place of each link.
+  std::map<std::string, const Error*> cycles_;
 };
 
 }  // namespace costack::module::graph

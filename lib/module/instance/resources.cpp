@@ -58,10 +58,8 @@ void ResourceNode::need_references(Scope& scope) {
     scope.need(*uses);
   }
   scope.need(block().depends_on);
-  // A provisioner may call its own resource by name.
-  if (!has_keys(block().repetition.kind)) {
-    scope.allow_cycle(*this);
-  }
+  // A provisioner may call its own instance by name.
+  scope.allow_cycle(*this);
   for (const Provisioner& provisioner : block().provisioners) {
     scope.need(*uses_.emplace_back(&provisioner.arguments));
   }

@@ -28,6 +28,13 @@ EvaluationOptions completed(EvaluationOptions options, const Configuration& conf
   return options;
 }
 
+/// For an error that the host has had, so that the runtime does not report it again.
+Output<void> fail_as_handled(const Error& error) {
+  Output<void> failure = failed<void>(error);
+  static_cast<void>(failure.recover([](const Error& /*reported*/) {}));
+  return failure;
+}
+
 }  // namespace
 
 class Run::Completion final : public Node {
@@ -156,7 +163,7 @@ Output<void> Run::conclude(std::shared_ptr<Run> run) {
   }
   run->concluded_ = true;
   if (const Error* error = run->reporter.first_error()) {
-    co_await failed<void>(*error);
+    co_await fail_as_handled(*error);
   }
 }
 
@@ -188,14 +195,15 @@ void Run::guard(Progress& progress) const noexcept {
 Output<hcl::Value> value_of(std::shared_ptr<Run> run, std::reference_wrapper<Node> wanted) {
   Node& node = wanted;
   node.start(*run);
+  const Error* failure = nullptr;
   if (!node.is_done()) {
     const Output<void> ended = node.ended(*run);
     if (const Resolution<void> end = co_await ended.resolution(); end.failed()) {
-      co_return run->reporter.add_broken_wait(end.error(), node.range());
+      failure = &run->reporter.add_broken_wait(end.error(), node.range());
     }
   }
-  if (node.failure != nullptr) {
-    co_return *node.failure;
+  if (failure = failure != nullptr ? failure : node.failure; failure != nullptr) {
+    co_await fail_as_handled(*failure);
   }
   costack::detail::mark_current({.dependencies = node.after});
   co_return node.value;

@@ -30,6 +30,19 @@ std::string explanation(const Value& message) {
   return std::string(text.substr(0, text.find_last_not_of(blanks) + 1));
 }
 
+/// A collection in which only `key` leads to an instance.
+Value only_instance(const Value& key, const Value& instance) {
+  if (key.is_unknown()) {
+    return Value::unknown();
+  }
+  if (key.is(hcl::Kind::string)) {
+    return Value::object({{key.as_text(), instance}});
+  }
+  std::vector<Value> instances(static_cast<std::size_t>(*key.as_number().to_int64()));
+  instances.push_back(instance);
+  return Value::tuple(std::move(instances));
+}
+
 }  // namespace
 
 Scope::Scope(ModuleInstance& instance, Progress& progress, const Iteration* iteration) noexcept
@@ -56,11 +69,16 @@ Node* Scope::ordering_target(const Reference& reference) const {
              : target(reference);
 }
 
+bool Scope::is_own(const Node& node, const Reference& reference) const {
+  return &node == unfinished_ && (reference.kind != resource || !has_keys(links_->repetition_of(reference)) ||
+                                  links_->find(*reference.traversal)->has_key());
+}
+
 void Scope::need(const Uses& uses) {
   for (const Reference& reference : uses.references) {
     if (const Error* failure = links_->failure_of(reference.traversal)) {
       progress_->fail(*failure);
-    } else if (Node* node = target(reference); node != nullptr && node != unfinished_) {
+    } else if (Node* node = target(reference); node != nullptr && !is_own(*node, reference)) {
       progress_->need(*node);
     }
   }
@@ -177,7 +195,7 @@ hcl::Checked<Value> Scope::start_of(const Link& link) const {
     default: {
       const Node* node = target(reference);
       if (node == unfinished_ && self_ != nullptr) {
-        return *self_;
+        return link.has_key() ? only_instance(iteration_->key, *self_) : *self_;
       }
       // The list or map that stands for the instances is refused in places where their tuple or object is not.
       const bool is_misleading = reference.kind == resource && run.is(Purpose::validate) && !link.picks_instances &&
@@ -277,8 +295,13 @@ void Scope::check(const std::vector<Condition>& conditions, Rule rule, const hcl
                                                             "a postcondition does not hold", "a check does not hold"};
   for (const Condition& condition : conditions) {
     const std::optional<Value> truth = value_as(condition.condition, hcl::Type::boolean(), "a condition");
-    const std::optional<Value> message = value_as(condition.error_message, hcl::Type::string(), "an error_message");
-    if (!truth || !message || truth->is_unknown() || truth->as_bool()) {
+    const bool is_false = truth && truth->is_known() && !truth->as_bool();
+    // A variable's message is often its own value, which may be anything while the rule holds.
+    const std::optional<Value> message =
+        rule == Rule::validation && !is_false
+            ? value(condition.error_message)
+            : value_as(condition.error_message, hcl::Type::string(), "an error_message");
+    if (!is_false || !message) {
       continue;
     }
     std::string detail = explanation(*message);

@@ -29,7 +29,8 @@ class Scope final : public hcl::Scope {
 
   /// For an expression that is not one of the module's.
   void use_links(Links& links) noexcept { links_ = &links; }
-  /// A reference to `node` waits for nothing. It gives `self` if that is set, else the node's value so far.
+  /// A reference to `node`, or to one of its instances, waits for nothing. It finds `self` if that is set, and no other
+  /// instance; else the node's value so far.
   void allow_cycle(const Node& node) noexcept { unfinished_ = &node; }
   void set_self(const hcl::Value& self) noexcept { self_ = &self; }
 
@@ -63,6 +64,7 @@ class Scope final : public hcl::Scope {
   /// Null unless the reference names a node.
   [[nodiscard]] Node* target(const Reference& reference) const;
   [[nodiscard]] Node* ordering_target(const Reference& reference) const;
+  [[nodiscard]] bool is_own(const Node& node, const Reference& reference) const;
   [[nodiscard]] hcl::Checked<hcl::Value> start_of(const Link& link) const;
   /// Unknown unless the link is sure to pick one instance.
   [[nodiscard]] hcl::Value key_of(const Link& link);

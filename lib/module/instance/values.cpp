@@ -145,7 +145,7 @@ void LocalNode::attempt(Progress& progress) {
   }
 }
 
-std::string OutputNode::address() const { return instance().qualify("output." + block().name); }
+std::string OutputNode::address() const { return instance().qualify(block().name); }
 
 hcl::Diagnostics OutputNode::check_marks(const Value& given) const {
   const OutputBlock& output = block();
@@ -196,7 +196,7 @@ void OutputNode::attempt(Progress& progress) {
   scope.add_after(output.depends_on, after);
 }
 
-std::string CheckNode::address() const { return instance().qualify("check." + block().name); }
+std::string CheckNode::address() const { return instance().qualify(block().name); }
 
 void CheckNode::attempt(Progress& progress) {
   Scope scope(instance(), progress);
