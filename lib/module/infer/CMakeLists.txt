@@ -1,0 +1,2 @@
+costack_library(module_infer interface.cpp package.cpp)
+target_link_libraries(costack_module_infer PUBLIC costack_module_catalog costack_schema)
