@@ -14,7 +14,7 @@
 namespace costack {
 
 namespace module {
-class Call;
+struct Component;
 }
 
 /// Designated initialisers must follow the order of the fields, which is alphabetical. Those that `ResourceOptions` has
@@ -53,10 +53,12 @@ class Module : public ComponentResource {
   /// Has its value once each of the module's resources has been dealt with, and fails if the module has an error.
   [[nodiscard]] Output<void> done(std::source_location where = std::source_location::current()) const;
 
- private:
+ protected:
+  /// For generated classes.
   [[nodiscard]] detail::ResultPart result(std::string name, std::source_location where) const;
 
-  std::shared_ptr<module::Call> call_;
+ private:
+  std::shared_ptr<module::Component> component_;
 };
 
 }  // namespace costack

@@ -34,7 +34,7 @@ std::vector<ResourceState*> Edges::expand(const std::vector<DependencyId>& ids, 
   found.reserve(ids.size());
   for (const DependencyId id : ids) {
     ResourceState* resource = session_->find(id);
-    if (resource != nullptr && resource->kind == ResourceKind::component) {
+    if (resource != nullptr && resource->kind == ResourceKind::component && !resource->stands_alone) {
       expand_component(*resource, found, waiting);
     } else if (resource != nullptr) {
       found.push_back(resource);
@@ -59,6 +59,9 @@ void Edges::expand_component(const ResourceState& component, std::vector<Resourc
     const ResourceState& group = *open.back();
     open.pop_back();
     if (&group == self_) {
+      continue;
+    }
+    if (group.stands_alone) {
       continue;
     }
     const bool is_module = group.filled && (self_ == nullptr || !self_->descends_from(group));

@@ -44,7 +44,8 @@ struct ResourceState {
   bool is_rehydrated = false;
   bool has_unknown_inputs = false;
   bool has_registered_outputs = false;
-  bool was_found = false;  // In `last_searched`.
+  bool stands_alone = false;  // A local component that counts as itself: a module's group.
+  bool was_found = false;     // In `last_searched`.
   std::string type;
   std::string name;
 

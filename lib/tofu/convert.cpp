@@ -1,5 +1,6 @@
 #include "tofu/convert.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -241,9 +242,10 @@ Value conceal_like(const Type& type, const Value& value, const Value& pattern) {
   if (type.kind == dynamic && declares_type(pattern)) {
     const Type declared = parse_type(strip_wrappers(pattern.as_object().at(declared_type)));
     const Value& inner = pattern.as_object().at(declared_value);
-    return declares_type(value) ? with_declared_type(value.as_object().at(declared_type),
-                                                     conceal_like(declared, value.as_object().at(declared_value), inner))
-                                : conceal_like(declared, value, inner);
+    return declares_type(value)
+               ? with_declared_type(value.as_object().at(declared_type),
+                                    conceal_like(declared, value.as_object().at(declared_value), inner))
+               : conceal_like(declared, value, inner);
   }
   if (type.kind == dynamic && declares_type(value)) {
     return concealed(value);
@@ -264,8 +266,25 @@ Value conceal_like(const Type& type, const Value& value, const Value& pattern) {
       return conceal_like(member.type, part, part_at(shape, position));
     });
   }
+  if (!pattern.is_concealed() && type.kind == dynamic && value.is_array() && shape.is_array() &&
+      part_count(shape) == part_count(value)) {
+    return conceal_like({.kind = list, .members = {Member()}}, value, pattern);
+  }
   // Where parts cannot be paired, any of them may be the secret.
   return concealed(value);
+}
+
+Value with_secret_id(Value outputs) {
+  const Value* id = outputs.contains_secrets() ? outputs.as_object().find("id") : nullptr;
+  const auto repeats = [id](const Map::value_type& entry) {
+    return entry.second.is_secret() && entry.second.as_secret() == *id;
+  };
+  if (id == nullptr || !id->is_string() || std::ranges::none_of(outputs.as_object(), repeats)) {
+    return outputs;
+  }
+  Map changed = outputs.as_object();
+  changed.set("id", Value::secret(*id));
+  return changed;
 }
 
 PropertyPath visible_part(const PropertyPath& path, const Value& value) {

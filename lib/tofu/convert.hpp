@@ -10,7 +10,8 @@
 
 namespace costack::tofu {
 
-/// What an input has in a dynamic slot to say that it is of a type that its shape does not tell, such as a list or a map.
+/// What an input has in a dynamic slot to say that it is of a type that its shape does not tell, such as a list or a
+/// map.
 [[nodiscard]] Value with_declared_type(Value type_json, Value plain);
 
 /// Inputs as a typed value. Converts between strings and numbers or bools, as OpenTofu does. Adds to `failures` all
@@ -28,6 +29,9 @@ namespace costack::tofu {
 
 /// `value`, from one of the two above, made secret wherever `pattern` is.
 [[nodiscard]] Value conceal_like(const Type& type, const Value& value, const Value& pattern);
+
+/// An object's outputs, with its id secret if that repeats a secret: many providers make an id from a name.
+[[nodiscard]] Value with_secret_id(Value outputs);
 
 /// As much of `path` as leads into no secret of `value`.
 [[nodiscard]] PropertyPath visible_part(const PropertyPath& path, const Value& value);

@@ -76,14 +76,13 @@ std::vector<fs::path> folders_for(const TofuQuery& query) {
     std::ranges::copy(split(list, ':'), std::back_inserter(folders));
   }
   std::ranges::copy(tofu::local_folders(""), std::back_inserter(folders));
-  folders.insert(
-      folders.end(),
-      {tofu::folder_from("TF_PLUGIN_CACHE_DIR", ""),
-       tofu::folder_from("HOME", ".terraform.d/plugins"), tofu::folder_from("HOME", ".terraform.d/plugin-cache"),
-       tofu::user_folder("XDG_DATA_HOME", ".local/share", "opentofu/plugins"),
-       tofu::user_folder("XDG_DATA_HOME", ".local/share", "terraform/plugins"),
-       tofu::folder_from("CONDA_PREFIX", "plugins"), "/usr/local/share/terraform/plugins",
-       "/usr/share/terraform/plugins"});
+  folders.insert(folders.end(),
+                 {tofu::folder_from("TF_PLUGIN_CACHE_DIR", ""), tofu::folder_from("HOME", ".terraform.d/plugins"),
+                  tofu::folder_from("HOME", ".terraform.d/plugin-cache"),
+                  tofu::user_folder("XDG_DATA_HOME", ".local/share", "opentofu/plugins"),
+                  tofu::user_folder("XDG_DATA_HOME", ".local/share", "terraform/plugins"),
+                  tofu::folder_from("CONDA_PREFIX", "plugins"), "/usr/local/share/terraform/plugins",
+                  "/usr/share/terraform/plugins"});
   if (!query.version.empty()) {
     folders.push_back(link_folder());
   }

@@ -3,7 +3,8 @@
 #include <costack/provider/messages.hpp>
 
 // A module has more to tell a provider than Pulumi's protocol has fields for. So it adds one input, `module_input`,
-// which is stored with the others: `meta` is its `provider_meta`, and `triggers` holds what `replace_triggered_by` names.
+// which is stored with the others: `meta` is its `provider_meta`, and `triggers` holds what `replace_triggered_by`
+// names.
 
 namespace costack::tofu {
 

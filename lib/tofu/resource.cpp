@@ -15,16 +15,6 @@
 #include "tofu/stored.hpp"
 
 namespace costack::tofu {
-namespace {
-
-/// Many providers make an object's id from its name, which may be a secret.
-bool repeats_a_secret(const Value& id, const Map& outputs) {
-  return std::any_of(outputs.begin(), outputs.end(), [&id](const Map::value_type& entry) {
-    return entry.second.is_secret() && entry.second.as_secret() == id;
-  });
-}
-
-}  // namespace
 
 ResourceOperation::ResourceOperation(Session& session, std::string_view verb, const std::string& token, const Map& meta)
     : Operation(session, verb, token), definition_(find(Category::resource, token)), meta_(encode_meta(meta)) {
@@ -46,14 +36,7 @@ Value ResourceOperation::with_secrets(Value value) const {
 }
 
 Value ResourceOperation::outputs_of(const Value& value) const {
-  Value outputs = with_secrets(to_outputs(type(), value));
-  const Value* id = outputs.contains_secrets() ? outputs.as_object().find("id") : nullptr;
-  if (id == nullptr || !id->is_string() || !repeats_a_secret(*id, outputs.as_object())) {
-    return outputs;
-  }
-  Map changed = outputs.as_object();
-  changed.set("id", Value::secret(*id));
-  return changed;
+  return with_secret_id(with_secrets(to_outputs(type(), value)));
 }
 
 Map ResourceOperation::inputs_of(const Value& value) const {

@@ -4,10 +4,11 @@
 
 namespace costack {
 
-Map with_secrets_of(const Map& source, Map outputs) {
+Map with_secrets_of(const Map& source, Map outputs, bool trusted) {
   for (const auto& [key, marked] : source) {
     const Value* output = marked.contains_secrets() ? outputs.find(key) : nullptr;
-    if (output == nullptr || output->is_null() || output->is_concealed() || *output == marked) {
+    if (output == nullptr || output->is_null() || output->is_concealed() || (trusted && output->contains_secrets()) ||
+        *output == marked) {
       continue;
     }
     outputs.set(key, marked.is_object() && output->is_object()

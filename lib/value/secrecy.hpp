@@ -7,8 +7,8 @@
 namespace costack {
 
 /// `outputs`, secret wherever `source` has a secret under the same keys. An array may have been reordered, so one that
-/// differs becomes secret as a whole.
-[[nodiscard]] Map with_secrets_of(const Map& source, Map outputs);
+/// differs becomes secret as a whole. If `trusted`, an output that has any secret is taken to have them all in place.
+[[nodiscard]] Map with_secrets_of(const Map& source, Map outputs, bool trusted = false);
 
 /// `properties`, with every value secret.
 [[nodiscard]] Map all_secret(Map properties);

@@ -44,13 +44,19 @@ class ModuleRules {
     std::optional<Error> refusal{};
   };
 
+  struct Doomed {
+    Urn urn{};
+    Map outputs{};
+    std::map<std::string, std::optional<std::string>> environment{};  ///< See `ModuleFacts`.
+    std::function<void(std::string line)> say{};
+  };
+
   virtual ~ModuleRules() = default;
 
-  /// For a resource that is no longer wanted. It overrides the options that are recorded.
+  /// For a resource that is no longer wanted. With its parent's options, this overrides those recorded.
   [[nodiscard]] virtual Disposal disposal_of(const Urn& urn) const = 0;
-  /// Unless this ends with its value, the object is not deleted. `say` takes lines for the user.
-  [[nodiscard]] virtual Output<void> before_delete(Runtime& runtime, Urn urn, Map outputs,
-                                                   std::function<void(std::string)> say) const = 0;
+  /// Unless this ends with its value, the object is not deleted.
+  [[nodiscard]] virtual Output<void> before_delete(Runtime& runtime, Doomed object) const = 0;
 };
 
 struct ModuleFacts {

@@ -50,6 +50,7 @@ struct Step {
   std::string reason{};       ///< A cause that the differences do not show, such as "its provider is replaced".
   bool delete_first = false;  ///< Of a replacement.
   bool undecided = false;     ///< A deletion in an incomplete preview: the program may yet register the resource.
+  Value planned{};  ///< In a preview of a module's resource: the outputs to expect, with unknowns. Masked likewise.
 
   friend bool operator==(const Step&, const Step&) = default;
 };

@@ -146,6 +146,7 @@ Output<void> Actor::create(GoalPtr goal, Proposal proposal, Step step) {
   }
   if (pass_->dry || !has_object(record)) {
     take_plan(record, proposal.diff);
+    step.planned = record.from_module ? Value(record.outputs) : Value();
     co_await note(std::move(step), placing(std::move(record)));
     co_return;
   }
@@ -189,6 +190,7 @@ Output<void> Actor::update(GoalPtr goal, Proposal proposal, Step step, EntryId i
   record.modified = timestamp();
   if (pass_->dry || !has_object(record)) {
     take_plan(record, proposal.diff);
+    step.planned = record.from_module ? Value(record.outputs) : Value();
     co_await note(std::move(step), {.put = {{id, std::move(record)}}});
     co_return;
   }

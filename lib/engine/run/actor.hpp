@@ -18,8 +18,8 @@ struct Goal {
   ConnectionPtr connection{};  ///< Its provider; for a provider, itself. Null for a component.
   bool after_changes = false;  ///< Something that it depends on has had a step.
   std::optional<ModuleTerms> module{};
-  Map prior_outputs{};         ///< Of a module's resource that has been updated or replaced.
-  std::size_t made_at = 0;     ///< When its object began to be made, on the actor's clock. 0 if it was not.
+  Map prior_outputs{};      ///< Of a module's resource that has been updated or replaced.
+  std::size_t made_at = 0;  ///< When its object began to be made, on the actor's clock. 0 if it was not.
 };
 
 using GoalPtr = std::shared_ptr<Goal>;

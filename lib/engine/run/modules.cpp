@@ -12,8 +12,8 @@ namespace {
 const ModuleRules* rules_for(const Pass& pass, const ResourceRecord& record) {
   const auto& rules = pass.run->modules.rules;
   // The old half of a replacement is no longer the resource that the module speaks of.
-  const auto found = record.from_module && has_object(record) && !record.pending_delete ? rules.find(record.parent)
-                                                                                        : rules.end();
+  const auto found =
+      record.from_module && has_object(record) && !record.pending_delete ? rules.find(record.parent) : rules.end();
   return found != rules.end() ? found->second.get() : nullptr;
 }
 
@@ -46,8 +46,9 @@ void apply_disposals(Pass& pass, const std::vector<EntryId>& doomed) {
     ResourceRecord& record = pass.ledger.at(id).record;
     if (const ModuleRules* rules = rules_for(pass, record)) {
       const ModuleRules::Disposal disposal = rules->disposal_of(record.urn);
-      record.protect = disposal.protect;
-      record.retain_on_delete = disposal.retain;
+      const ResourceRecord& parent = pass.ledger.named(record.parent).front()->record;
+      record.protect = disposal.protect || parent.protect;
+      record.retain_on_delete = disposal.retain || parent.retain_on_delete;
       if (disposal.refusal) {
         pass.halt();
         pass.fail(*disposal.refusal, record.urn);
@@ -68,7 +69,8 @@ Output<void> before_delete(Pass& pass, const ResourceRecord& record) {
       (*listener)->say(Severity::info, std::move(line), urn);
     }
   };
-  return pass.run->calls.watch(rules->before_delete(*pass.run->runtime, record.urn, record.outputs, say))
+  return pass.run->calls
+      .watch(rules->before_delete(*pass.run->runtime, {record.urn, record.outputs, pass.run->site.environment, say}))
       .recover([listening](const Error& error) -> Result<void> {
         // The provider has not been asked, so nothing is in doubt.
         return Error::disclosed(Errc::failed, error.what(), {});
@@ -80,6 +82,23 @@ Output<void> note_provisioned(Pass& pass, const Urn& urn) {
   ResourceRecord record = row.record;
   record.tainted = false;
   return pass.commit({.put = {{row.id, std::move(record)}}});
+}
+
+void note_deletion(Pass& pass, const Deletion& deletion) {
+  Modules& modules = pass.run->modules;
+  if (!modules.present || !pass.dry || deletion.step.undecided) {
+    return;
+  }
+  const ResourceRecord& record = pass.ledger.at(deletion.id).record;
+  // One that is created before it is destroyed must outlast whatever stays and has used it.
+  const auto goes = [&modules](const Row* user) { return modules.unwanted.contains(user->id); };
+  const bool first =
+      deletion.asks_provider && deletion.step.action == Action::remove &&
+      (record.from_module || uses_cleared(pass, record)) &&
+      (record.delete_before_replace != false || std::ranges::all_of(pass.ledger.users(record.urn), goes));
+  if (modules.goes_first.emplace(deletion.id, first).second && first) {
+    modules.unwanted.insert(deletion.id);
+  }
 }
 
 bool uses_cleared(const Pass& pass, const ResourceRecord& record) {

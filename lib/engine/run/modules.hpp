@@ -25,10 +25,10 @@ struct Modules {
   bool present = false;
   /// Of each record that a preview has decided on: whether it goes before anything that it depends on does.
   std::unordered_map<EntryId, bool> goes_first;
-  std::unordered_set<EntryId> unwanted;  ///< Those of them that go for good.
+  std::unordered_set<EntryId> unwanted;                               ///< Those of them that go for good.
   std::unordered_map<Urn, std::shared_ptr<const ModuleRules>> rules;  ///< By the parent of their resources.
   std::unordered_map<Urn, ConnectionPtr> providers;                   ///< As a survey configured them.
-  std::map<std::string, std::pair<Map, InvokeReply>> reads;  ///< The data sources that a preview read.
+  std::map<std::string, std::pair<Map, InvokeReply>> reads;           ///< The data sources that a preview read.
   std::unordered_map<Urn, std::vector<Urn>> uses;                     ///< What a survey saw each resource refer to.
   ModuleFacts facts;
 };
@@ -49,6 +49,10 @@ void apply_disposals(Pass& pass, const std::vector<EntryId>& doomed);
 
 /// Clears the taint of a new object.
 [[nodiscard]] Output<void> note_provisioned(Pass& pass, const Urn& urn);
+
+/// Notes, in a preview, whether a record that is no longer wanted goes before a replacement of what it depends on.
+/// Its users must have been noted.
+void note_deletion(Pass& pass, const Deletion& deletion);
 
 /// Whether one of the record's inputs comes from an object that this pass has deleted to replace it.
 [[nodiscard]] bool uses_cleared(const Pass& pass, const ResourceRecord& record);

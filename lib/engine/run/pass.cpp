@@ -130,6 +130,9 @@ Step Pass::presentable(Step step) const {
       }
     }
   }
+  if (step.planned.contains_secrets() && !options().show_secrets) {
+    step.planned = masked(step.planned);
+  }
   return step;
 }
 

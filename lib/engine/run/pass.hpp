@@ -108,8 +108,8 @@ class Pass : public OutlivesItsCoroutines {
   Ledger ledger;
   Registry registry;
   Selection targets;
-  bool quiet = false;      ///< A preview that nobody asked for: its steps are not told.
-  bool surveying = false;  ///< A quiet preview in which nothing is a target, to see what the program says.
+  bool quiet = false;               ///< A preview that nobody asked for: its steps are not told.
+  bool surveying = false;           ///< A quiet preview in which nothing is a target, to see what the program says.
   std::unordered_set<Urn> cleared;  ///< Deleted to make way for a replacement.
   bool complete = true;
   /// No record has changed, and the program would have done the same in an update.

@@ -90,11 +90,9 @@ Output<Proposal> Planner::propose_object(GoalPtr goal, DiffRequest request) {
                              secrets_in({request.inputs, request.prior_inputs, goal->connection->checked.inputs}));
   }
   // A provider that unwraps a secret to check it must not thereby have it stored as plain text.
-  // A module's provider keeps each secret in its place, which this would blur.
-  const Map& marked = wanted.from_module ? no_outputs : request.inputs;
-  proposal.checked.inputs = with_secrets_of(marked, std::move(proposal.checked.inputs));
+  proposal.checked.inputs = with_secrets_of(request.inputs, std::move(proposal.checked.inputs), wanted.from_module);
   if (std::optional<Map>& stored = proposal.checked.without_write_only) {
-    stored = with_secrets_of(marked, std::move(*stored));
+    stored = with_secrets_of(request.inputs, std::move(*stored), wanted.from_module);
   }
   request.inputs = proposal.checked.inputs;
   request.preview = pass_->dry;

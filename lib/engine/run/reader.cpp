@@ -94,7 +94,7 @@ Output<void> Reader::read(EntryId id, ConnectionPtr connection) {
   } else {
     now.inputs = found.inputs ? with_secrets_of(now.inputs, *found.inputs) : now.inputs;
     take_object(now, *found.state);
-    now.outputs = with_secrets_of(row.record.outputs, std::move(now.outputs));
+    now.outputs = with_secrets_of(row.record.outputs, std::move(now.outputs), now.from_module);
     if (pass_->was_updating(id)) {
       // A read need not show how far the update came.
       now.init_errors = {"its update was interrupted"};

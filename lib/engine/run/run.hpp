@@ -42,9 +42,10 @@ struct Run {
         slots(job.options.parallel),
         calls(engine.get_executor()),
         questions(engine.get_executor()),
-        connections(site, calls, [this](Severity severity, std::string text, Urn urn) {
-          tell(Message{severity, std::move(text), std::move(urn)});
-        }),
+        connections(site, calls,
+                    [this](Severity severity, std::string text, Urn urn) {
+                      tell(Message{severity, std::move(text), std::move(urn)});
+                    }),
         leases(engine.get_executor()) {}
 
   void tell(const Event& event) const {

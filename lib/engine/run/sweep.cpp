@@ -72,13 +72,7 @@ Output<void> Sweep::delete_unwanted() {
   for (Deletion& deletion : deletions) {
     const ResourceRecord& record = pass_->ledger.at(deletion.id).record;
     deletion.step.undecided = !pass_->complete && !record.pending_delete;
-    if (Modules& modules = pass_->run->modules; modules.present && pass_->dry && !deletion.step.undecided) {
-      const bool first = deletion.asks_provider && deletion.step.action == Action::remove &&
-                         record.delete_before_replace != false && (record.from_module || uses_cleared(*pass_, record));
-      if (modules.goes_first.emplace(deletion.id, first).second && first) {
-        modules.unwanted.insert(deletion.id);
-      }
-    }
+    note_deletion(*pass_, deletion);
     if (deletion.asks_provider) {
       co_await pass_->obtain_consent(deletion.step);
     }
@@ -99,10 +93,11 @@ void Sweep::suggest_aliases(const std::vector<Deletion>& deletions) {
     const std::string remedy = pass_->ledger.live(to)->record.from_module
                                    ? "a `moved` block"
                                    : fmt::format("the option `.aliases = {{{{{}}}}}`", alias);
-    pass_->say(Severity::warning,
-               fmt::format("{} is created with the inputs of {}, which is deleted. If it was renamed, {} keeps its object",
-                           shown(to.name()), shown(from.name()), remedy),
-               to);
+    pass_->say(
+        Severity::warning,
+        fmt::format("{} is created with the inputs of {}, which is deleted. If it was renamed, {} keeps its object",
+                    shown(to.name()), shown(from.name()), remedy),
+        to);
   }
 }
 

@@ -125,11 +125,12 @@ std::vector<Refusal> spare(const Ledger& ledger, const Registry& registry, std::
         staying.emplace_back(&row, registration != nullptr && registration->fate == Fate::failed);
       }
     } else if (row.record.protect && !row.record.pending_delete && !row.record.pending_replacement) {
-      refusals.push_back({row.record.urn, Error::disclosed(StackErrc::protected_resource,
-                                                           "it is protected, and would have to be deleted. If that is "
-                                                           "meant, take " + protection_of(row.record) +
-                                                               " off it first, or use `state unprotect`",
-                                                           {})});
+      refusals.push_back(
+          {row.record.urn, Error::disclosed(StackErrc::protected_resource,
+                                            "it is protected, and would have to be deleted. If that is "
+                                            "meant, take " +
+                                                protection_of(row.record) + " off it first, or use `state unprotect`",
+                                            {})});
       going.erase(row.id);
       staying.emplace_back(&row, true);
     }

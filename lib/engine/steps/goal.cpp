@@ -131,7 +131,7 @@ std::vector<Urn> former_urns(const ResourceRecord& wanted, const std::vector<Ali
 }
 
 Map with_secrecy(const ResourceRecord& record, Map outputs) {
-  outputs = with_secrets_of(record.inputs, std::move(outputs));
+  outputs = with_secrets_of(record.inputs, std::move(outputs), record.from_module);
   for (const std::string& name : record.additional_secret_outputs) {
     if (const Value* output = outputs.find(name)) {
       outputs.set(name, Value::secret(*output));

@@ -12,8 +12,8 @@
 
 // The types and names under which a module's resources are recorded.
 //
-// A resource is named `to_string(address)`. It is a child of the stack, as are its provider and the groups. Under a call
-// from C++, all three are children of that component, and their names begin with its name and a slash.
+// A resource is named `to_string(address)`. It is a child of the stack, as are its provider and the groups. Under a
+// call from C++, all three are children of that component, and their names begin with its name and a slash.
 
 namespace costack::module {
 
@@ -26,6 +26,9 @@ namespace costack::module {
 /// As in OpenTofu's state: `module.a.provider["registry.opentofu.org/hashicorp/aws"].east["key"]`.
 [[nodiscard]] std::string provider_name(const ModuleAddress& module, const ProviderSource& source,
                                         std::string_view alias = {}, const InstanceKey& key = {});
+
+/// Without the host if that is one of the two usual ones, whose providers are the same.
+[[nodiscard]] std::string short_source(const ProviderSource& source);
 
 /// What serves a provider, as `tofu_package` gives it. The built-in one takes no version.
 [[nodiscard]] Package package_of(const ProviderSource& source, const std::string& version,

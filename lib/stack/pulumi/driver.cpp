@@ -247,7 +247,7 @@ class Driver {
     go_on();
     program_.emplace(*runtime_, reporter,
                      InlineProgram::Options{workspace_->folder() / "socket", workspace_->directory(), options_.config,
-                                            job_.program, survey});
+                                            job_.program, survey, options_.plugin_dirs});
     log_.emplace(reporter, phase, before_);
     arguments.push_back("--client=" + program_->address());
     const std::optional<Error> failure =

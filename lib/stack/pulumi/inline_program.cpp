@@ -45,6 +45,7 @@ class InlineProgram::Run final : public Monitor,
       settings.deployment.config.emplace(entry.key(), entry.value());
     }
     settings.deployment.secret_config_keys = {request.config_secret_keys().begin(), request.config_secret_keys().end()};
+    settings.deployment.plugin_dirs.assign(options_.plugin_dirs.begin(), options_.plugin_dirs.end());
     Result<std::unique_ptr<MonitorClient>> client = MonitorClient::connect(*runtime_, std::move(settings));
     if (!client) {
       call.finish({rpc::Code::invalid_argument, client.error().what()});

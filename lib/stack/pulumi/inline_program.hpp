@@ -27,6 +27,7 @@ class InlineProgram {
     Map config{};                         ///< Laid over what Pulumi has.
     std::optional<Program> program{};     ///< A refresh or destroy has none.
     const StoredStack* survey = nullptr;  ///< If set, the run is a `Survey` of the program against this state.
+    std::vector<std::filesystem::path> plugin_dirs{};
   };
 
   /// Throws if it cannot listen.

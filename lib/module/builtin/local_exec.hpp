@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include <boost/asio/any_io_executor.hpp>
+
+#include <costack/async/output.hpp>
+
+#include "hcl/value/value.hpp"
+
+namespace costack::module {
+
+/// Where a provisioner runs, and who hears it.
+struct Surroundings {
+  std::filesystem::path folder{};
+  std::map<std::string, std::optional<std::string>> environment{};
+  std::function<void(std::string line)> say{};  ///< Called on the strand, perhaps outside the runtime.
+};
+
+/// Runs a `local-exec` provisioner, whose `arguments` are an object. If any is sensitive or ephemeral, neither the
+/// command nor what it prints is shown. Call it inside the runtime whose strand this is.
+[[nodiscard]] Output<void> local_exec(boost::asio::any_io_executor strand, hcl::Value arguments,
+                                      Surroundings surroundings);
+
+}  // namespace costack::module
