@@ -40,9 +40,9 @@ std::optional<Value> keyword(std::string_view text) {
   return std::nullopt;
 }
 
-// Decimal, or of at most 64 bits in hexadecimal or octal.
+// Decimal, or of at most 64 bits in hexadecimal, octal or binary.
 Attempt<Value> number_from(std::string_view text) {
-  const int base = text.starts_with("0x") ? 16 : text.starts_with("0o") ? 8 : 10;
+  const int base = text.starts_with("0x") ? 16 : text.starts_with("0o") ? 8 : text.starts_with("0b") ? 2 : 10;
   if (base == 10) {
     BOOST_OUTCOME_TRY(Number number, Number::parse(text));
     return Value::number(std::move(number));
@@ -268,9 +268,9 @@ class Writer {
     if (failed_) {
       return bad(0, "YAML cannot hold a string that is not UTF-8");
     }
-    // OpenTofu marks the end where a plain scalar or a kept blank line leaves it in doubt.
+    // OpenTofu marks the end of a document that is one plain scalar, and of no other.
     const bool plain = value.is_null() || value.is(Kind::boolean) || value.is(Kind::number);
-    return Value::string(text_.append(plain || text_.ends_with("\n\n") ? "...\n" : ""));
+    return Value::string(text_.append(plain ? "...\n" : ""));
   }
 
  private:
