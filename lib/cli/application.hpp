@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 #include <costack/program/context.hpp>
@@ -13,7 +14,7 @@ namespace costack::cli {
 
 /// What a command line deploys.
 struct Application {
-  Program program;
+  std::optional<Program> program{};  ///< Only `preview`, `up` and `import` need one.
   std::map<std::string, ProviderFactory> providers{};
 };
 

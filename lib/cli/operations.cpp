@@ -42,7 +42,7 @@ StackOptions stack_options(const Session& session, const Application& applicatio
   return options;
 }
 
-RunOptions run_options(const Session& session) {
+RunOptions run_options(const Session& session, const Application& application) {
   const Invocation& given = session.invocation;
   RunOptions options{.target_dependents = given.dependents,
                      .replace = given.replace,
@@ -60,6 +60,15 @@ RunOptions run_options(const Session& session) {
   }
   if (!given.input_file.empty()) {
     load_plan(given.input_file, session.workspace.location(), options);
+  }
+  const bool runs_program = given.verb == Verb::preview || given.verb == Verb::up || given.verb == Verb::import;
+  if (!runs_program) {
+    options.program = application.program;
+  }
+  // As OpenTofu's -target does.
+  if (given.subject == Subject::folder && !options.targets.empty()) {
+    options.target_dependencies = runs_program;
+    options.target_dependents = options.target_dependents || given.verb == Verb::destroy;
   }
   return options;
 }
@@ -92,7 +101,7 @@ class Operation {
         given_(&session.invocation),
         program_(application.program),
         stack_(io_.get_executor(), stack_options(session, application)),
-        options_(run_options(session)),
+        options_(run_options(session, application)),
         plan_file_(given_->output_file.empty() ? fs::path() : fs::absolute(given_->output_file)),
         display_(given_->json ? make_json_display(session.console)
                               : make_text_display(session.console, session.workspace.title())) {}
@@ -153,11 +162,11 @@ class Operation {
     auto token = asio::bind_cancellation_slot(cancellation_.slot(), [this](auto result) { end(result); });
     switch (given_->verb) {
       case Verb::preview:
-        return stack_.async_preview(program_, std::move(options), token);
+        return stack_.async_preview(*program_, std::move(options), token);
       case Verb::up:
-        return stack_.async_up(program_, std::move(options), token);
+        return stack_.async_up(*program_, std::move(options), token);
       case Verb::import:
-        return stack_.async_import(program_, std::move(options), token);
+        return stack_.async_import(*program_, std::move(options), token);
       case Verb::destroy:
         return stack_.async_destroy(std::move(options), token);
       default:
@@ -330,7 +339,7 @@ class Operation {
   asio::steady_timer timer_{io_};
   Session session_;
   const Invocation* given_;
-  Program program_;
+  std::optional<Program> program_;
   Stack stack_;
   RunOptions options_;
   fs::path plan_file_;
