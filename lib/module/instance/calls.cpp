@@ -71,7 +71,9 @@ class CallNode::Result final : public Node {
     std::vector<hcl::Value> attributes;
     attributes.reserve(last_ - first_);
     for (const hcl::Text& name : shape.names()) {
-      attributes.push_back(child.outputs[position_of(name)].value);
+      // Like a variable, an output may be what a count guards against.
+      attributes.push_back(child.run.is(Purpose::validate) ? hcl::Value::unknown()
+                                                           : child.outputs[position_of(name)].value);
     }
     return hcl::Value::object(shape, std::move(attributes));
   }

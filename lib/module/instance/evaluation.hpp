@@ -23,8 +23,8 @@ inline constexpr std::size_t max_instances = 1'000'000;
 
 enum class Purpose {
   deploy,
-  /// To find what is wrong whatever the inputs. Every variable reads as an unknown, and each repeated block is checked
-  /// once, with an unknown key. Nothing is deferred.
+  /// To find what is wrong whatever the inputs. Every variable, and every output of a child, reads as an unknown, and
+  /// each repeated block is checked once, with an unknown key. Nothing is deferred.
   validate,
   /// To find types, in `hcl::Mode::infer`. Nothing fails: what would is unknown. A block with `count` is an unknown
   /// list, and one with `for_each` an unknown map.

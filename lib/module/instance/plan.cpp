@@ -255,25 +255,12 @@ void check_deprecations(const ModuleTree& tree, const Links& links, Reporter& re
 }
 
 hcl::Diagnostics check_attributes(const Reference& reference, const ModulePlan& plan) {
-  std::span<const hcl::Step> rest = std::span(reference.traversal->steps).subspan(reference.steps);
+  const std::span<const hcl::Step> rest = std::span(reference.traversal->steps).subspan(reference.steps);
   if (reference.kind != Reference::Kind::resource || rest.empty()) {
     return {};
   }
-  const Repetition::Kind repetition = plan.links.repetition_of(reference);
-  const bool is_indexed = rest.front().kind == hcl::Step::Kind::index;
-  if (is_indexed == has_keys(repetition)) {
-    return check_path(plan.resources[reference.index].type, rest.subspan(is_indexed ? 1 : 0));
-  }
-  const std::string name = to_string(reference);
-  if (is_indexed) {
-    return hcl::error(reference.traversal->range,
-                      fmt::format("{} has neither count nor for_each, so it takes no index", name));
-  }
-  const bool counted = repetition == Repetition::Kind::count;
-  return hcl::error(
-      reference.traversal->range,
-      fmt::format("{} has {}, so its attributes belong to its instances", name, counted ? "count" : "for_each"),
-      fmt::format("Pick one, as in {}[{}].{}.", name, counted ? "0" : "\"key\"", rest.front().name));
+  return check_path(plan.resources[reference.index].type,
+                    rest.subspan(has_keys(plan.links.repetition_of(reference)) ? 1 : 0));
 }
 
 hcl::Diagnostics check_function(const FunctionUse& use, const ProviderSchema& schema) {

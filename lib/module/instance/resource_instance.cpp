@@ -162,8 +162,12 @@ void ResourceInstanceNode::accept(Progress& progress) {
     progress.report(hcl::warning(block.range, fmt::format("the check {} cannot read its data", hcl::quote(block.check)),
                                  answer_.error->what()));
   }
-  value = (answer_.value ? with_sensitivity(*answer_.value, type.definition->type) : type.unknown)
-              .marked({.sensitive = answer_.marks.secret, .ephemeral = block.mode == ResourceMode::ephemeral});
+  // A module that is validated alone may be meant as a child, whose outputs need not say that they are sensitive.
+  value = progress.run().is(Purpose::validate) ? hcl::Value::unknown(type.type)
+          : answer_.value                      ? with_sensitivity(*answer_.value, type.definition->type)
+                                               : type.unknown;
+  value =
+      std::move(value).marked({.sensitive = answer_.marks.secret, .ephemeral = block.mode == ResourceMode::ephemeral});
   after |= answer_.marks.dependencies;
   changes |= answer_.marks.dependencies;
   answer_.value.reset();

@@ -167,11 +167,8 @@ TEST_CASE("a reference is checked against the schema even where it is not taken"
   const struct {
     std::string reference, expected;
   } cases[] = {
-      {"test_thing.one.nmae", "Did you mean \"name\"?"},
-      {"test_thing.many[0].nmae", "Did you mean \"name\"?"},
-      {"test_thing.keyed.name", "has for_each, so its attributes belong to its instances"},
-      {"test_thing.one[0].name", "takes no index"},
-      {"test_nest.nest.tag[0]", "set"},
+      {"test_thing.one.nmae", "Did you mean \"name\"?"},          {"test_thing.many[0].nmae", "Did you mean \"name\"?"},
+      {"test_thing.keyed[\"a\"].nmae", "Did you mean \"name\"?"}, {"test_nest.nest.tag[0]", "set"},
       {"test_nest.nest.rule[0].prot", "Did you mean \"port\"?"},
   };
   for (const auto& [reference, expected] : cases) {

@@ -189,6 +189,12 @@ TEST_CASE("thousands of instances of a module each have their own values and edg
   CHECK(outcome.resources.at("test_thing.b[1234]").after == Strings{"module.m[1234].test_thing.a"});
 }
 
+TEST_CASE("an evaluation dies with its runtime, whatever it waits for") {
+  const std::size_t answers = GENERATE(range(0U, 6U));
+  const Outcome outcome = run(feeding("", "", "free"), {.seed = 1, .most_answers = answers});
+  CHECK_FALSE(outcome.clean);
+}
+
 TEST_CASE("a value past the limits is an error at its place") {
   std::string text = "locals {\nl0 = \"0123456789\"\n";
   for (int index = 1; index < 40; ++index) {
@@ -205,7 +211,15 @@ TEST_CASE("validation checks each block once, whatever its count, and trusts wha
         source   = "./m"
         for_each = var.required
         given    = null
-      })"},
+      }
+      module "n" { source = "./n" }
+      resource "test_thing" "guarded" {
+        count = length(module.n.none)
+        name  = module.n.none[0]
+      }
+      resource "test_thing" "single" {}
+      output "for_a_caller" { value = test_thing.single.password })"},
+                 {"n/main.tf", "output \"none\" { value = [] }"},
                  {"m/main.tf", R"(
       variable "given" { type = object({ name = string }) }
       resource "test_thing" "a" { count = 0 }
@@ -217,7 +231,8 @@ TEST_CASE("validation checks each block once, whatever its count, and trusts wha
         size  = )" + size + "\n}"}};
   };
   const Outcome outcome = succeed(files("count.index"), {.purpose = Purpose::validate});
-  CHECK(outcome.addresses() == Strings{"module.m.test_nest.b", "module.m.test_thing.a", "module.m.test_thing.c"});
+  CHECK(outcome.addresses() == Strings{"module.m.test_nest.b", "module.m.test_thing.a", "module.m.test_thing.c",
+                                       "test_thing.guarded", "test_thing.single"});
   CHECK(outcome.deferred.empty());
   CHECK_FALSE(outcome.asked_phase);
   for (const char* size : {"var.given", "var.given.size", "test_thing.a[count.index].sise", "test_thing.a[*].size"}) {

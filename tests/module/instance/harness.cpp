@@ -201,15 +201,15 @@ Outcome run(const Files& files, const Setup& setup) {
   std::vector<hcl::SourcePtr> sources;
   std::optional<bool> clean;
   boost::asio::io_context io;
-  Runtime runtime(io);
+  std::optional<Runtime> runtime(io);
   const auto host = std::make_shared<RecordingHost>(setup, outcome);
 
-  const Output<void> started = runtime.spawn([&] {
+  runtime->spawn([&] {
     EvaluationOptions options{.purpose = setup.purpose};
     if (setup.before) {
       setup.before(options);
     }
-    const Evaluation evaluation(runtime, configuration, host, std::move(options));
+    const Evaluation evaluation(*runtime, configuration, host, std::move(options));
     evaluation.done().async_wait([&clean](const Resolution<void>& end) { clean = end.known(); });
     collect_outputs(evaluation, *configuration->root.module, outcome);
     for (std::string& answer : outcome.answers) {
@@ -222,17 +222,23 @@ Outcome run(const Files& files, const Setup& setup) {
       setup.during(evaluation);
     }
   });
+  std::size_t answers = 0;
   do {
     io.restart();
     io.poll();
-  } while (host->release());
+  } while (answers++ != setup.most_answers && host->release());
 
-  for (const Error& unhandled : runtime.take_errors()) {
+  for (const Error& unhandled : runtime->take_errors()) {
     FAIL_CHECK(unhandled.describe());
+  }
+  if (setup.most_answers) {
+    runtime.reset();
+    io.restart();
+    io.poll();
   }
   REQUIRE(clean.has_value());
   outcome.clean = *clean;
-  CHECK(outcome.clean == outcome.errors.empty());
+  CHECK(outcome.clean == (outcome.errors.empty() && !setup.most_answers));
   CHECK(host.use_count() == 1);
   return outcome;
 }

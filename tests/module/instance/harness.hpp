@@ -30,6 +30,8 @@ struct Setup {
   bool preview = false;
   /// Zero: the host answers at once. Otherwise it answers when nothing else can go on, in the order that this seeds.
   std::uint32_t seed = 0;
+  /// The runtime is destroyed once the host has given this many of those answers.
+  std::optional<std::size_t> most_answers{};
   /// Called inside the runtime, before and after the evaluation starts.
   std::function<void(EvaluationOptions&)> before{};
   std::function<void(const Evaluation&)> during{};
