@@ -168,6 +168,21 @@ void check_imports(const ModuleTree& tree, hcl::Diagnostics& diagnostics) {
   }
 }
 
+// Uses up `moves`, which are by where they start, so that each is followed once.
+void check_move_cycles(std::map<Address, const Moved*> moves, hcl::Diagnostics& diagnostics) {
+  while (!moves.empty()) {
+    const Address start = moves.begin()->first;
+    for (auto next = moves.begin(); next != moves.end();) {
+      const Moved& moved = *next->second;
+      moves.erase(next);
+      next = moves.find(moved.to);
+      if (moved.to == start) {
+        diagnostics.add(hcl::error(moved.range, "the moves from " + to_string(start) + " lead back to it"));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void check_call(const ModuleTree& child, hcl::Diagnostics& diagnostics) {
@@ -216,6 +231,7 @@ void check_refactoring(const ModuleTree& tree, hcl::Diagnostics& diagnostics) {
       diagnostics.add(declared_twice("a move to " + to_string(moved.to), moved.range, other->range));
     }
   }
+  check_move_cycles(std::move(sources), diagnostics);
 }
 
 }  // namespace costack::module

@@ -141,6 +141,7 @@ TEST_CASE("what tofu finds only later, or supports and costack does not, is refu
            {"still declared", "R a {};removed { from = terraform_data.a }"},
            {"nothing can be imported", "import {;to = terraform_data.a;id = 1;}"},
            {"a move from a.a is declared twice", "moved {;from = a.a;to = a.b;};moved {;from = a.a;to = a.c;}"},
+           {"lead back to it", "moved {;from = a.a;to = a.b;};moved {;from = a.b;to = a.a;}"},
            {"to where it is", "moved {;from = a.a;to = a.a;}"},
            {"calls itself", "module m { source = \"./m\" };--- m/main.tf;module n { source = \"../\" }"},
            {"Run \"tofu get\"", "module m { source = \"a/b/c\" }"},
