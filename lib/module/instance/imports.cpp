@@ -110,14 +110,14 @@ void ImportNode::attempt(Progress& progress) {
 
 void Imports::read(ModuleInstance& root) {
   for (const Import& source : root.tree.module->imports) {
-    const Module& owner = *root.tree.find(source.to.module)->module;
-    by_block_[owner.find_resource(source.to.mode, source.to.type, source.to.name)].push_back(
+    const ModuleTree* owner = root.tree.find(source.to.module);
+    by_block_[{owner, owner->module->find_resource(source.to.mode, source.to.type, source.to.name)}].push_back(
         &nodes_.emplace_back(root, source));
   }
 }
 
-std::span<ImportNode* const> Imports::of(const ResourceBlock& block) const {
-  const auto found = by_block_.find(&block);
+std::span<ImportNode* const> Imports::of(const ModuleTree& tree, const ResourceBlock& block) const {
+  const auto found = by_block_.find({&tree, &block});
   return found == by_block_.end() ? std::span<ImportNode* const>() : found->second;
 }
 

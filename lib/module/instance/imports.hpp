@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "module/instance/host.hpp"
@@ -41,7 +42,7 @@ class Imports {
   void read(ModuleInstance& root);
   [[nodiscard]] std::deque<ImportNode>& nodes() noexcept { return nodes_; }
   /// Those that may lead to an instance of this block.
-  [[nodiscard]] std::span<ImportNode* const> of(const ResourceBlock& block) const;
+  [[nodiscard]] std::span<ImportNode* const> of(const ModuleTree& tree, const ResourceBlock& block) const;
 
   /// An error if the address has one already.
   [[nodiscard]] hcl::Diagnostics add(ResourceAddress address, Wanted wanted);
@@ -52,7 +53,7 @@ class Imports {
 
  private:
   std::deque<ImportNode> nodes_;
-  std::map<const ResourceBlock*, std::vector<ImportNode*>> by_block_;
+  std::map<std::pair<const ModuleTree*, const ResourceBlock*>, std::vector<ImportNode*>> by_block_;
   std::map<ResourceAddress, Wanted> wanted_;
 };
 

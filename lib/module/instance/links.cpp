@@ -74,9 +74,10 @@ void Links::add(const Expr& expression) {
   if (std::ranges::any_of(expression.references, has_instances)) {
     refine(*expression.syntax);
   }
-  // A template may call any function.
+  // A resource may write a file between two reads, and a template may call any function.
   const auto varies = [](const hcl::Call* call) {
-    return is_impure(call->name) || call->name.find("template") != std::string::npos;
+    return is_impure(call->name) || call->name.find("file") != std::string::npos ||
+           call->name.ends_with("templatestring");
   };
   if (expression.references.empty() && expression.functions.empty() &&
       std::ranges::none_of(hcl::calls(*expression.syntax), varies)) {

@@ -63,7 +63,7 @@ void ResourceNode::need_references(Scope& scope) {
   for (const Provisioner& provisioner : block().provisioners) {
     scope.need(*uses_.emplace_back(&provisioner.arguments));
   }
-  for (ImportNode* import_node : progress.run().imports.of(block())) {
+  for (ImportNode* import_node : progress.run().imports.of(instance().tree, block())) {
     progress.need(*import_node);
   }
   // A check looks at the finished infrastructure.

@@ -367,6 +367,17 @@ TEST_CASE("an import gives its id to the instance that it names") {
   }
 }
 
+TEST_CASE("an import's id may come from another call of the same module") {
+  const Outcome outcome = succeed({pair_module, {"main.tf", R"(
+    module "a" { source = "./m" }
+    module "b" { source = "./m" }
+    import {
+      to = module.b.test_thing.shown
+      id = module.a.id
+    })"}});
+  CHECK(outcome.resources.at("module.b.test_thing.shown").import_id == "module.a.test_thing.shown");
+}
+
 TEST_CASE("what an import would adopt is never made anew") {
   const std::string to = "\nto = module.m[0].test_thing.shown";
   const struct {
