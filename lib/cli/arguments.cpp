@@ -163,7 +163,7 @@ class Grammar {
       return option(app, name, kind, help, take)->take_all()->trigger_on_parse();
     };
     for (CLI::Option* added : {
-             option(app, "-C,--chdir", "DIR", "Work in this folder. Other paths start there", into(given_.directory)),
+             option(app, "-C", "DIR", "Run as if started in this folder", into(given_.directory)),
              variable("--var", "NAME=VALUE", "Set a variable. May be repeated", false),
              variable("--var-file", "FILE", "Set the variables in this file. May be repeated", true),
          }) {

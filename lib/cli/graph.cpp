@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <costack/program/module_hooks.hpp>
+
 #include "cli/text.hpp"
 #include "engine/state/references.hpp"
 
@@ -51,7 +53,8 @@ Graph graph_of(const Entries& entries) {
   std::unordered_map<Urn, std::size_t> index;
   std::vector<const engine::ResourceRecord*> resources;
   for (const auto& [id, resource] : entries) {
-    if (!is_implicit(resource.urn) && !resource.pending_delete) {
+    // A group carries the edges of its members.
+    if ((!is_implicit(resource.urn) || resource.type == group_type) && !resource.pending_delete) {
       index.emplace(resource.urn, graph.nodes.size());
       graph.nodes.push_back(resource.urn);
       resources.push_back(&resource);

@@ -23,6 +23,7 @@ Value step_value(const Step& step) {
              {"id", text_or_null(step.id)},
              {"name", step.urn.name()},
              {"parent", text_or_null(step.parent.str())},
+             {"planned", step.planned},
              {"reason", text_or_null(step.reason)},
              {"type", step.urn.type()},
              {"undecided", step.undecided},

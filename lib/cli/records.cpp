@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include <costack/program/module_hooks.hpp>
 #include <costack/value/rewrite.hpp>
 
 #include "cli/text.hpp"
@@ -70,7 +71,10 @@ Urn under(const Urn& parent, const Urn& urn, std::string_view name) {
 }  // namespace
 
 bool is_implicit(const Urn& urn) noexcept {
-  return urn.qualified_type() == root_stack_type || engine::is_default_provider(urn);
+  const bool is_modules_provider =
+      urn.type().starts_with(engine::provider_type_prefix) && urn.name().find("provider[\"") != std::string_view::npos;
+  return urn.qualified_type() == root_stack_type || engine::is_default_provider(urn) || is_modules_provider ||
+         urn.type() == group_type || urn.type() == output_types_type;
 }
 
 Entries select(const Entries& entries, const std::vector<std::string>& selectors) {
@@ -127,6 +131,18 @@ Moved move_record(Entries entries, const Urn& urn, const std::string& name, cons
   }
   moved.entries = std::move(after.entries);
   return moved;
+}
+
+void release_module_dependents(Entries& entries, const Entries& chosen) {
+  std::unordered_set<Urn> going;
+  for (const Entry& entry : chosen) {
+    going.insert(entry.resource.urn);
+  }
+  for (auto& [id, resource] : entries) {
+    if (resource.from_module || resource.type == group_type) {
+      engine::drop_references(resource, [&going](const Urn& urn) { return going.contains(urn); });
+    }
+  }
 }
 
 Entries records_to_forget(const Entries& entries, const Entries& chosen, bool with_dependents) {

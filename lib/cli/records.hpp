@@ -11,7 +11,7 @@ namespace costack::cli {
 
 using Entries = std::vector<engine::Entry>;
 
-/// Whether it is the root or a default provider, which no program declares.
+/// Whether it is the root, a default provider or a module's bookkeeping, none of which a user declares.
 [[nodiscard]] bool is_implicit(const Urn& urn) noexcept;
 
 /// Each selector must match something.
@@ -30,6 +30,9 @@ struct Moved {
 
 /// Every reference follows. `parent` may be empty only in a stack without a root.
 [[nodiscard]] Moved move_record(Entries entries, const Urn& urn, const std::string& name, const Urn& parent);
+
+/// Lets the resources of modules stay without `chosen`, as in OpenTofu.
+void release_module_dependents(Entries& entries, const Entries& chosen);
 
 /// The records to forget: `chosen` and, if allowed, all that could not stay without them. None is protected.
 [[nodiscard]] Entries records_to_forget(const Entries& entries, const Entries& chosen, bool with_dependents);

@@ -133,9 +133,12 @@ void forget_resources(const Session& session) {
   // Forgetting a record is one way to mend a state that fails its checks.
   Snapshot state = writer.load({.unchecked = true});
   std::ignore = engine::put_in_order(state);
-  const Entries entries = settled_entries(session, std::move(state));
-  const Entries lost =
-      records_to_forget(entries, select(entries, session.invocation.selectors), session.invocation.dependents);
+  Entries entries = settled_entries(session, std::move(state));
+  const Entries chosen = select(entries, session.invocation.selectors);
+  if (!session.invocation.dependents) {
+    release_module_dependents(entries, chosen);
+  }
+  const Entries lost = records_to_forget(entries, chosen, session.invocation.dependents);
   session.confirm(forgetting(lost), fmt::format("Forget {}?", counted(lost.size(), "resource")));
 
   // The others are written as they were loaded, since a reference of theirs may rest on an alias of one that goes.

@@ -79,7 +79,6 @@ Status deploy(const Session& session, Folder& folder) {
 }  // namespace
 
 Status run_in_folder(const Invocation& given, Console& console) {
-  const fs::path origin = fs::current_path();
   enter(given.directory);
   Invocation invocation = given;
   const Verb verb = given.verb;
@@ -89,7 +88,7 @@ Status run_in_folder(const Invocation& given, Console& console) {
     invocation.stack = stack_to_import_into(invocation);
   }
   const Workspace workspace(invocation, defaults_for(invocation));
-  Folder folder(invocation, origin, workspace.location().stack());
+  Folder folder(invocation, workspace.location().stack());
   const Session session{invocation, workspace, console};
 
   switch (verb) {

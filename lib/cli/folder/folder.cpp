@@ -34,8 +34,8 @@ module::ProviderSource as_configured(const module::Configuration& configuration,
 
 }  // namespace
 
-Folder::Folder(const Invocation& invocation, fs::path origin, std::string workspace)
-    : invocation_(&invocation), origin_(std::move(origin)), workspace_(std::move(workspace)) {}
+Folder::Folder(const Invocation& invocation, std::string workspace)
+    : invocation_(&invocation), workspace_(std::move(workspace)) {}
 
 bool Folder::has_files() const { return tool::holds_module("."); }
 

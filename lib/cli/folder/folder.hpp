@@ -22,10 +22,9 @@ using ConfigurationPtr = std::shared_ptr<const module::Configuration>;
 /// The root module in the working folder, which is read only if something asks for it. Members block, and throw.
 class Folder {
  public:
-  /// `origin` is where the command was started, and `workspace` what `terraform.workspace` gives.
-  Folder(const Invocation& invocation, std::filesystem::path origin, std::string workspace);
+  /// `workspace` is what `terraform.workspace` gives.
+  Folder(const Invocation& invocation, std::string workspace);
 
-  [[nodiscard]] const std::filesystem::path& origin() const noexcept { return origin_; }
   [[nodiscard]] bool has_files() const;
   /// With the variables that the invocation, the environment and the folder give. No .tf file at all is an error.
   [[nodiscard]] const hcl::Checked<ConfigurationPtr>& load();
@@ -56,7 +55,6 @@ class Folder {
 
  private:
   const Invocation* invocation_;
-  std::filesystem::path origin_;
   std::string workspace_;
   std::optional<hcl::Checked<ConfigurationPtr>> loaded_;
   boost::asio::io_context io_{1};

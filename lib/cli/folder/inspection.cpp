@@ -48,8 +48,7 @@ hcl::Diagnostics check(const Session& session, Folder& folder) {
   std::optional<module::Evaluation> evaluation;
   const Resolution<void> end = folder.wait<void>([&] {
     const module::EvaluationOptions options{.purpose = module::Purpose::validate,
-                                            .workspace = session.workspace.location().stack(),
-                                            .working_folder = folder.origin()};
+                                            .workspace = session.workspace.location().stack()};
     const auto host = std::make_shared<module::UnknownHost>(folder.schemas());
     return evaluation.emplace(folder.runtime(), loaded.value(), host, options).done();
   });
@@ -94,7 +93,6 @@ module::Evaluation start_console(const Session& session, Folder& folder) {
       std::make_shared<RecordedHost>(folder.schemas(), workspace.exists() ? workspace.read(true) : engine::Snapshot());
   const auto start = [&] {
     module::EvaluationOptions options{.workspace = workspace.location().stack(),
-                                      .working_folder = folder.origin(),
                                       .plan_time = std::chrono::system_clock::now()};
     for (const module::Variable& variable : configuration->root.module->variables) {
       if (!variable.default_value && !configuration->variables.contains(variable.name)) {

@@ -43,7 +43,7 @@ std::string stack_to_import_into(const Invocation& given) {
       continue;
     }
     // With a backend, it is only where a `tofu state pull` was put.
-    if (!Folder(given, {}, name).evidence_of_backend().empty()) {
+    if (!Folder(given, name).evidence_of_backend().empty()) {
       break;
     }
     if (!given.stack.empty() && given.stack != name) {
