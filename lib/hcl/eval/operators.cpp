@@ -83,6 +83,24 @@ std::optional<Type> type_of_arms(const Value& one, const Value& other) {
   return unify(std::array{one.type(), other.type()});
 }
 
+/// Where two types that have none in common part ways. It names attributes only if neither value is `concealed`.
+std::string contrast(const Type& one, const Type& other, bool concealed, const std::string& path = {}) {
+  const std::string where = path.empty() || concealed ? "The" : "At " + path + ", the";
+  if (one.kind() != other.kind()) {
+    return where + " first has type " + one.describe() + ", and the second " + other.describe() + ".";
+  }
+  for (std::size_t i = 0; i < one.parts().size(); ++i) {
+    const bool named = one.is(Kind::object);
+    const std::size_t match = named ? other.find(one.names()[i]).value_or(other.parts().size()) : i;
+    if (match < other.parts().size() && !unify(std::array{one.parts()[i], other.parts()[match]})) {
+      const std::string step = named ? quote(one.names()[i]) : one.is(Kind::tuple) ? std::to_string(i) : "*";
+      return contrast(one.parts()[i], other.parts()[match], concealed, path + "[" + step + "]");
+    }
+  }
+  return where + (one.is(Kind::object) ? " objects have different attributes, which are not all of one type."
+                                       : " tuples have different lengths, and elements that are not all of one type.");
+}
+
 /// Whether an arm is a string even when it fails, so that the other arm is always converted to one.
 bool is_always_string(const Expression& arm) {
   const auto* literal = arm.as<Literal>();
@@ -199,11 +217,11 @@ Value Evaluator::choose(const Conditional& conditional, const Operand& if_true, 
                         const Operand& condition, const Range& range) {
   const std::optional<Type> type = type_of_arms(if_true.value, if_false.value);
   const Marks marks = condition.value.marks() | if_true.value.marks() | if_false.value.marks();
+  const bool concealed = concealing_ > 0 || if_true.value.contains_concealed() || if_false.value.contains_concealed();
   if (!type) {
     faults_.resize(condition.end_fault);
     return fail(range, "the arms of the conditional have no type in common",
-                "The first is of type " + if_true.value.type().describe() + ", and the second of type " +
-                    if_false.value.type().describe() + ".");
+                contrast(if_true.value.type(), if_false.value.type(), concealed));
   }
   if (condition.value.is_unknown()) {
     faults_.resize(condition.end_fault);
@@ -222,7 +240,6 @@ Value Evaluator::choose(const Conditional& conditional, const Operand& if_true, 
   forgive(first ? if_false : if_true);
   Attempt<Value> converted = convert(first ? if_true.value : if_false.value, *type);
   if (!converted) {
-    const bool concealed = concealing_ > 0 || if_true.value.contains_concealed() || if_false.value.contains_concealed();
     fail((first ? conditional.if_true : conditional.if_false)->range,
          "this arm does not fit the type of the other: " + converted.error().describe(concealed));
     return Value::unknown(*type).marked(marks);

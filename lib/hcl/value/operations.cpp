@@ -56,6 +56,9 @@ Verdict sets_equal(const Value& left, const Value& right) {
       std::ranges::any_of(right.elements(), &Value::is_unknown)) {
     return std::nullopt;
   }
+  if (left.is_wholly_known() && !left.type().element().is(Kind::number) && left.unmarked() == right.unmarked()) {
+    return true;
+  }
   return left.size() == right.size() &&
          std::ranges::all_of(left.elements(), [&](const Value& element) { return set_holds(right, element); });
 }

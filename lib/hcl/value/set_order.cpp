@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <compare>
+#include <unordered_set>
 
 #include <fmt/core.h>
 #include <utf8proc.h>
@@ -37,14 +38,19 @@ void append_go_string(std::string& out, std::string_view text) {
   out += '"';
 }
 
-/// The text by which collections, tuples and objects sort. It holds only ten digits of a number.
-void append_sort_text(std::string& out, const Value& value) {
+enum class Digits { ten, all };
+
+/// With ten digits of each number, the text by which collections, tuples and objects sort. With all, one that only
+/// equal values share. OpenTofu files zero and negative zero apart.
+void append_text(std::string& out, const Value& value, Digits digits) {
   if (!value.is_present()) {
     out += value.is_null() ? '~' : '?';
   } else if (value.is(Kind::boolean)) {
     out += value.as_bool() ? 'T' : 'F';
   } else if (value.is(Kind::number)) {
-    out += value.as_number().format('g', 10);
+    const Number number = value.as_number();
+    const bool is_whole = number.is_integer() && number.sign() != 0;
+    out += digits == Digits::ten ? number.format('g', 10) : is_whole ? number.integer_digits() : number.to_string();
   } else if (value.is(Kind::string)) {
     append_go_string(out, value.as_string());
   } else {
@@ -55,7 +61,7 @@ void append_sort_text(std::string& out, const Value& value) {
         append_go_string(out, value.keys()[i]);
         out += ':';
       }
-      append_sort_text(out, value.elements()[i]);
+      append_text(out, value.elements()[i], digits);
       out += ';';
     }
     out += brackets.back();
@@ -67,7 +73,7 @@ class Rank {
  public:
   explicit Rank(const Value& value) : value_(&value) {
     if (value.is_present() && has_elements(value.kind())) {
-      append_sort_text(text_, value);
+      append_text(text_, value, Digits::ten);
     }
   }
 
@@ -96,11 +102,10 @@ class Rank {
   std::string text_;
 };
 
-bool is_repeat(const Value& earlier, const Value& later) {
-  // Zero and negative zero are equal, but OpenTofu files them apart.
-  const bool zero = later.is_present() && later.is(Kind::number) && later.as_number().sign() == 0;
-  return later.is_wholly_known() && earlier == later &&
-         (!zero || earlier.as_number().to_string() == later.as_number().to_string());
+std::string identity(const Value& value) {
+  std::string text;
+  append_text(text, value, Digits::all);
+  return text;
 }
 
 }  // namespace
@@ -117,15 +122,16 @@ std::vector<Value> in_set_order(std::vector<Value> elements) {
 
   std::vector<Value> sorted;
   sorted.reserve(ranks.size());
-  std::size_t peers = 0;  // Where those that rank with the one at hand begin.
+  std::unordered_set<std::string> seen;
+  const auto may_repeat = [&](std::size_t first) {
+    // Numbers of unlike precision can be equal without ranking alike.
+    return first + 1 < ranks.size() &&
+           (std::is_eq(ranks[first].compare(ranks[first + 1])) || ranks[first].value() == ranks[first + 1].value());
+  };
   for (std::size_t i = 0; i < ranks.size(); ++i) {
     const Value& element = ranks[i].value();
-    // Numbers of unlike precision can be equal without ranking alike.
-    if (i > 0 && std::is_neq(ranks[i - 1].compare(ranks[i]))) {
-      peers = sorted.size() - 1;
-    }
-    const auto repeats = [&](const Value& earlier) { return is_repeat(earlier, element); };
-    if (!element.is_wholly_known() || std::ranges::none_of(std::span(sorted).subspan(peers), repeats)) {
+    const bool has_peers = may_repeat(i) || (i > 0 && may_repeat(i - 1));
+    if (!has_peers || !element.is_wholly_known() || seen.insert(identity(element)).second) {
       sorted.push_back(element);
     }
   }
@@ -141,7 +147,7 @@ bool set_holds(const Value& set, const Value& element) {
   const auto first =
       std::ranges::partition_point(elements, [&](const Value& held) { return std::is_lt(Rank(held).compare(wanted)); });
   for (auto held = first == elements.begin() ? first : first - 1; held != elements.end(); ++held) {
-    if (is_repeat(*held, element)) {
+    if (*held == element && identity(*held) == identity(element)) {
       return true;
     }
     if (std::is_gt(Rank(*held).compare(wanted))) {

@@ -189,6 +189,7 @@ TEST_CASE("no diagnostic shows a secret") {
                            "[for x in twice : file(x)]",
                            "[for x in twice : try(cidrhost(x, 1))]",
                            "true ? keyed : 1",
+                           "true ? keyed : {(text) = [], other = []}",
                            "false ? keyed : tomap({})",
                            "coalesce(tomap({a = {}}), keyed)",
                            "tomap(keyed)",
@@ -209,6 +210,12 @@ TEST_CASE("a diagnostic points at the place, once") {
   REQUIRE(result.error().size() == 1);
   CHECK(result.error().front().range.text() == ".nme");
   CHECK(result.error().front().detail == "Did you mean \"name\"?");
+}
+
+TEST_CASE("arms that do not agree are told apart where they differ") {
+  check_rows({{"true ? {a = [1]} : {a = [[]]}", R"(At ["a"][0], the first has type number, and the second tuple.)"},
+              {"true ? {a = 1, b = []} : {}", "The objects have different attributes, which are not all of one type."}},
+             [](const std::string& text) { return World().run(text).error().front().detail; });
 }
 
 TEST_CASE("try does not hide a limit") {

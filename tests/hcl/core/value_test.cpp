@@ -123,6 +123,7 @@ TEST_CASE("sets are sorted and without repeats") {
       {
           {R"(toset(["b", "B", null, "a", "b"]))", R"(toset(["B", "a", "b", null]))"},
           {"toset([10, 9, 10.0, -1])", "toset([-1, 9, 10])"},
+          {"length(toset([pow(10, -1), 0.1, 0, -0]))", "3"},
           {"toset([[9], [10], [1]])", "toset([[10], [1], [9]])"},
           {R"(toset([{a = "x"}, {a = "x y"}, {a = "x\n"}]))", R"(toset([{a = "x y"}, {a = "x"}, {a = "x\n"}]))"},
           {"toset([[12345678902], [12345678901], [12345678902]])", "toset([[12345678902], [12345678901]])"},
