@@ -78,10 +78,14 @@ hcl::Value to_object(const ResourceRequest& request, const Map& outputs, const D
   for (const tofu::Member& member : request.definition->type.members) {
     const hcl::Type& declared = request.type.parts()[attributes.size()];
     const hcl::Value& configured = request.config.elements()[attributes.size()];
-    const Value* output = outputs.find(member.name);
-    hcl::Attempt<hcl::Value> value = read_attribute(
-        output != nullptr ? *output : (planned && !member.write_only ? Value::computed() : Value()), declared,
-        member.type, copies_input && member.name == "output" ? *request.config.find("input") : configured);
+    const hcl::Value& model = copies_input && member.name == "output" ? *request.config.find("input") : configured;
+    const Value* found = outputs.find(member.name);
+    Value output = found != nullptr ? *found : (planned && !member.write_only ? Value::computed() : Value());
+    // An unknown is secret if any part of it will be. It shows nothing, and the mark would spread to the other parts.
+    if (output.is_unknown() && !model.is_sensitive()) {
+      output = Value::computed();
+    }
+    hcl::Attempt<hcl::Value> value = read_attribute(output, declared, member.type, model);
     if (!value) {
       throw hcl::to_error(hcl::error(
           request.block->range,
