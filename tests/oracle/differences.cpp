@@ -49,6 +49,10 @@ std::string_view known_difference(std::string_view name, const hcl::Function& fu
       return "a set of unknown length for a list of another type";
     }
   }
+  if ((name == "length" || name == "startswith") && arguments[0].is_unknown() &&
+      arguments[0].refinements().prefix.find_first_of("\r\n") != std::string::npos) {
+    return "an unknown string whose known start has a line break";
+  }
   if (name == "flatten" && holds_concealed_untyped_unknown(arguments[0])) {
     return "flatten of a sensitive unknown";
   }

@@ -267,11 +267,12 @@ TEST_CASE("generated expressions give what they give in tofu", "[expressions]") 
     console.difference = {};
     // A case that meets a limit throws, and so ends the test before it can keep tofu busy.
     const Checked<Value> result = evaluate_nested(*parsed.tree, console);
+    Case asked = case_for(expression, result, console);
     if (!console.difference.empty()) {
       ++tally["excused: " + std::string(console.difference)];
       return;
     }
-    batch.push_back(case_for(expression, result, console));
+    batch.push_back(std::move(asked));
     if (result.has_error()) {
       ++tally["errors"];
       const bool leaks = render(result.error()).find("hunter2") != std::string::npos;

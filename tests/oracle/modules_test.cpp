@@ -39,16 +39,17 @@ class BuiltinSchema final : public ProviderSchema {
 class Planner final : public UnknownHost {
  public:
   Planner()
-      : UnknownHost([](const ProviderSource&) { return ready<ProviderSchemaPtr>(std::make_shared<BuiltinSchema>()); }) {
+      : UnknownHost([](const ProviderSource&) { return ready(ProviderSchemaPtr(std::make_shared<BuiltinSchema>())); }) {
   }
 
   Output<hcl::Value> resource(ResourceRequest request) override {
     const hcl::Value input = *request.config.find("input");
     inputs[to_string(request.address)] = input;
-    return ready(hcl::Value::object({{"id", hcl::Value::unknown(hcl::Type::string()).not_null()},
-                                     {"input", input},
-                                     {"output", input.is_null() ? hcl::Value() : hcl::Value::unknown(input.type())},
-                                     {"triggers_replace", *request.config.find("triggers_replace")}}));
+    return ready(hcl::Value::object(
+        {{"id", hcl::Value::unknown(hcl::Type::string()).not_null()},
+         {"input", input},
+         {"output", input.is_null() ? hcl::Value::null(input.type()) : hcl::Value::unknown(input.type())},
+         {"triggers_replace", *request.config.find("triggers_replace")}}));
   }
   void defer(const Deferral& /*deferral*/) override { deferred = true; }
 
