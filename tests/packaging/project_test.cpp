@@ -89,6 +89,35 @@ TEST_CASE_METHOD(Sandbox, "the README's example deploys on both engines", "[exam
   CHECK_FALSE(has("app.env"));
 }
 
+TEST_CASE_METHOD(Sandbox, "an installed costack makes a class of a module, and follows its files", "[module]") {
+  run({"cmake", "--install", BINARY_DIR, "--prefix", root / "prefix"});
+  write("app [1]/modules/greeter/main.tf", R"(
+    variable "name" { type = string }
+    resource "terraform_data" "text" { input = "Hello, ${upper(var.name)}" })");
+  folder /= "app [1]";
+  write("CMakeLists.txt", R"(
+    cmake_minimum_required(VERSION 3.25)
+    project(app CXX)
+    find_package(costack REQUIRED)
+    add_executable(app main.cpp)
+    target_link_libraries(app PRIVATE costack::costack)
+    costack_add_package(app modules/greeter))");
+  write("main.cpp", R"(
+    #include <costack/costack.hpp>
+    #include <costack/pkg/greeter/module.hpp>
+    void program(costack::Context& ctx) {
+      const costack::Output<std::string> text = costack::pkg::greeter::Module(ctx, "hi", {.name = "you"}).text();
+      ctx.output("text", text);
+    }
+    int main(int argc, char** argv) { return costack::run(argc, argv, program); })");
+  environment["CXX"] = COMPILER;
+  run({"cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_PREFIX_PATH=" + (root / "prefix").string()});
+  CHECK_THAT(run(build, 1), Contains("main.cpp:5:") && Contains("text"));
+  write("modules/greeter/outputs.tf", R"(output "text" { value = "${terraform_data.text.output}!" })");
+  run(build);
+  CHECK_THAT(run({"build/app", "up", "--yes"}), Contains("Hello, YOU!"));
+}
+
 TEST_CASE_METHOD(Sandbox, "the first build after a schema changes compiles against the new one", "[schema]") {
   folder /= "a project";
   write("shop.json", shop_schema({"index:Cart"}));

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 
 UNKNOWN = "[unknown]"
+# Each run of the emulator makes up other ids for its default network.
+MADE_UP = re.compile(r"\b(vpc|subnet|sg|pl)-[0-9a-f]{17}\b")
 ACTIONS = {"create": ["create"], "update": ["update"], "delete": ["delete"], "forget": ["forget"]}
 
 
@@ -35,14 +37,18 @@ def between(place: str, ours: object, theirs: object, schema: object = None) -> 
             ours, theirs = (sorted(side, key=unordered) for side in (ours, theirs))
         for index, pair in enumerate(zip(ours, theirs)):
             yield from between(f"{place}[{index}]", *pair, part_of(schema, index))
-    elif ours != theirs or isinstance(ours, bool) != isinstance(theirs, bool):
+    elif without_ids(ours) != without_ids(theirs) or isinstance(ours, bool) != isinstance(theirs, bool):
         yield f"{place}: ours {json.dumps(ours)[:300]}, tofu's {json.dumps(theirs)[:300]}"
+
+
+def without_ids(value: object) -> object:
+    return MADE_UP.sub(r"\1", value) if isinstance(value, str) else value
 
 
 def unordered(value: object) -> str:
     if isinstance(value, dict):
         return str(sorted((key, unordered(part)) for key, part in value.items()))
-    return str(sorted(map(unordered, value))) if isinstance(value, list) else json.dumps(value)
+    return str(sorted(map(unordered, value))) if isinstance(value, list) else json.dumps(without_ids(value))
 
 
 def part_of(kind: object, key: str | int) -> object:
