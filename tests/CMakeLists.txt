@@ -15,11 +15,19 @@ function(costack_test name)
   endif()
 endfunction()
 
+function(costack_label_folder folder label)
+  set_property(DIRECTORY "${folder}" APPEND PROPERTY LABELS ${label})
+  get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    costack_label_folder("${child}" ${label})
+  endforeach()
+endfunction()
+
 # A suite is a folder, and its tests carry its name as a label.
 foreach(suite async value program provider rpc pulumi tofu engine stack cli crash differential aws e2e
                 schema codegen sdk packaging hcl module oracle tool)
   add_subdirectory(${suite})
-  set_property(DIRECTORY ${suite} APPEND PROPERTY LABELS ${suite})
+  costack_label_folder(${suite} ${suite})
 endforeach()
 
 add_subdirectory(docs)

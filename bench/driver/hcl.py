@@ -87,11 +87,11 @@ def medians(case: str, size: int, impl: str, runs: dict[str, list[Run]]) -> list
     return [figure for operation, some in runs.items() for figure in figures_of(f"{case}-{operation}", size, impl, some)]
 
 
-def target(case: str, operation: str, metric: str) -> float | None:
+def target(case: str, size: int, operation: str, metric: str) -> float | None:
     if case in ON_AWS:
         return {"preview": 2, "up": 1}.get(operation) if metric == "time" else None
     if case == "layers":
-        return 10 if metric == "time" else None
+        return 10 if metric == "time" and size >= 1_000 else None
     return {"time": 20, "memory": 1}.get(metric)
 
 
@@ -107,7 +107,7 @@ def measure(case: str, impls: list[str]) -> Iterator[Row]:
                 by_name.setdefault(figure.case, {})[impl] = figure
         for name, found in by_name.items():
             operation, metric = name.split("-")[-2:]
-            goal = target(case, operation, metric)
+            goal = target(case, size, operation, metric)
             yield Row(name, size, METRICS[metric][0], found, {"tofu": goal} if goal else {})
 
 

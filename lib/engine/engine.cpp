@@ -292,9 +292,13 @@ class Execution : public OutlivesItsCoroutines {
       run_.modules.providers.clear();
     }
     run_.modules.goes_first.clear();
-    Outcome outcome = pass.finish();
-    outcome.summary.steps.clear();
-    outcome.summary.outputs = outcome.summary.prior_outputs;
+    const Summary surveyed = pass.finish().summary;
+    Outcome outcome;
+    outcome.summary.outputs = outcome.summary.prior_outputs = surveyed.prior_outputs;
+    // A condition that fails must not keep a stack from being destroyed. An update's own preview will tell of it.
+    for (const Error& error : options.program ? surveyed.errors : std::vector<Error>()) {
+      lacks_rules(pass) ? fail(outcome, error) : run_.tell(Message{Severity::warning, error.what()});
+    }
     co_return outcome;
   }
 

@@ -180,7 +180,8 @@ Error missing(const TofuQuery& query, const Source& source, const std::vector<Ca
 }  // namespace
 
 std::vector<fs::path> tofu::local_folders(const fs::path& folder) {
-  return {folder / ".terraform/providers", folder / "terraform.d/plugins"};
+  const fs::path data = folder_from("TF_DATA_DIR", "providers");
+  return {folder / (data.empty() ? ".terraform/providers" : data), folder / "terraform.d/plugins"};
 }
 
 Result<tofu::Release> tofu::find_release(const TofuQuery& query, const std::function<bool(const Version&)>& allows) {

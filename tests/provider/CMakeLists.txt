@@ -1,1 +1,1 @@
-costack_test(provider SOURCES process_test.cpp LIBRARIES costack::provider)
+costack_test(provider SOURCES leases_test.cpp process_test.cpp LIBRARIES costack::provider)

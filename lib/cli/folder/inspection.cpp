@@ -89,6 +89,9 @@ class RecordedHost final : public module::UnknownHost {
 module::Evaluation start_console(const Session& session, Folder& folder) {
   const Workspace& workspace = session.workspace;
   const ConfigurationPtr configuration = folder.configuration_or_empty();
+  for (const hcl::Diagnostic& warning : configuration->warnings) {
+    tell(session.console, warning);
+  }
   const auto host =
       std::make_shared<RecordedHost>(folder.schemas(), workspace.exists() ? workspace.read(true) : engine::Snapshot());
   const auto start = [&] {

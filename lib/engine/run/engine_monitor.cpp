@@ -69,9 +69,12 @@ Output<InvokeReply> EngineMonitor::call(InvokeRequest request) {
 
 Output<void> EngineMonitor::log(Severity severity, std::string message, Urn urn) {
   return relay([this, told = Message{severity, std::move(message), std::move(urn)}] {
+    if (pass_->surveying) {
+      return ready();
+    }
     if (told.severity == Severity::error && skips_resources()) {
       held_errors_.push_back(told);
-    } else if (told.severity == Severity::error || (!pass_->surveying && !repeats(told))) {
+    } else if (told.severity == Severity::error || !repeats(told)) {
       pass_->run->tell(told);
     }
     return ready();

@@ -41,6 +41,12 @@ ModuleFacts register_module(Pass& pass, const Urn& parent, std::shared_ptr<const
   return facts;
 }
 
+bool lacks_rules(const Pass& pass) {
+  return std::ranges::any_of(pass.ledger.rows(), [&pass](const Row& row) {
+    return row.record.from_module && has_object(row.record) && !pass.run->modules.rules.contains(row.record.parent);
+  });
+}
+
 void apply_disposals(Pass& pass, const std::vector<EntryId>& doomed) {
   for (const EntryId id : doomed) {
     ResourceRecord& record = pass.ledger.at(id).record;

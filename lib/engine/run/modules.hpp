@@ -41,6 +41,9 @@ struct Modules {
 /// Keeps the rules for the children of `parent`.
 [[nodiscard]] ModuleFacts register_module(Pass& pass, const Urn& parent, std::shared_ptr<const ModuleRules> rules);
 
+/// Whether the program has said nothing of the module of some resource.
+[[nodiscard]] bool lacks_rules(const Pass& pass);
+
 /// Gives the records that are about to go the options that their modules have for them now, or fails the pass.
 void apply_disposals(Pass& pass, const std::vector<EntryId>& doomed);
 

@@ -67,11 +67,13 @@ void Pass::fail(const Error& error, const Urn& urn) {
 void Pass::fail_quietly(const Error& error) { static_cast<void>(note(error)); }
 
 void Pass::say(Severity severity, std::string text, const Urn& urn) const {
-  run->tell(Message{severity, std::move(text), urn});
+  if (!surveying) {
+    run->tell(Message{severity, std::move(text), urn});
+  }
 }
 
 void Pass::warn_once(std::string text, const Urn& urn) {
-  if (run->warnings.insert(std::string(urn.str()) + text).second) {
+  if (!surveying && run->warnings.insert(std::string(urn.str()) + text).second) {
     say(Severity::warning, std::move(text), urn);
   }
 }

@@ -123,9 +123,9 @@ void Diagnostics::add(const Diagnostics& others) {
     *this = others;
     return;
   }
-  // The copy keeps the list in place if it is this one.
-  for (const Diagnostics kept = others; const Diagnostic& other : kept) {
-    add(other);
+  // By position, as `others` may be this list.
+  for (std::size_t at = 0, count = others.size(); at < count; ++at) {
+    add(others.items()[at]);
   }
 }
 

@@ -105,8 +105,8 @@ void append_character(std::string& out, std::uint32_t code) {
 
 std::int64_t hexadecimal(std::string_view text, std::size_t digits) noexcept {
   std::uint32_t number = 0;
-  if (text.size() < digits ||
-      std::from_chars(text.data(), text.data() + digits, number, 16).ptr != text.data() + digits) {
+  text = text.substr(0, digits);
+  if (std::from_chars(text.begin(), text.end(), number, 16).ptr - text.begin() != std::ptrdiff_t(digits)) {
     return -1;
   }
   return number;

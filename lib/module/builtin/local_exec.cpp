@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <costack/async/detail/scope.hpp>
 #include <costack/async/promise.hpp>
+#include <costack/async/runtime.hpp>
 
 #include "hcl/value/convert.hpp"
 #include "provider/process.hpp"
@@ -104,7 +106,7 @@ class Transcript {
 
 }  // namespace
 
-Output<void> local_exec(boost::asio::any_io_executor strand, hcl::Value arguments, Surroundings surroundings) {
+Output<void> local_exec(std::reference_wrapper<Runtime> runtime, hcl::Value arguments, Surroundings surroundings) {
   Command command = command_from(arguments, surroundings);
   const bool concealed = arguments.contains_concealed();
   const hcl::Value quiet = argument(arguments, "quiet", hcl::Type::boolean());
@@ -124,9 +126,13 @@ Output<void> local_exec(boost::asio::any_io_executor strand, hcl::Value argument
       transcript.add(descriptor, concealed ? "" : bytes);
     };
   }
-  const Promise<Exit> exited;
+  const Promise<Exit> exited = [runtime] {
+    // Unlike the library's own waits, this one ends when the run is cancelled, which kills the command.
+    const detail::FreshScope cancellable(0);
+    return Promise<Exit>(runtime, "command of a provisioner");
+  }();
   const Result<Process> process =
-      Process::spawn(strand, std::move(command), [exited](Exit exit) { exited.resolve(exit); });
+      Process::spawn(runtime.get().get_executor(), std::move(command), [exited](Exit exit) { exited.resolve(exit); });
   if (!process) {
     throw Error::disclosed(Errc::failed, concealed ? "the command could not be started" : process.error().what(), {});
   }

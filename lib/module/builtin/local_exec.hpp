@@ -6,11 +6,13 @@
 #include <optional>
 #include <string>
 
-#include <boost/asio/any_io_executor.hpp>
-
 #include <costack/async/output.hpp>
 
 #include "hcl/value/value.hpp"
+
+namespace costack {
+class Runtime;
+}
 
 namespace costack::module {
 
@@ -22,8 +24,8 @@ struct Surroundings {
 };
 
 /// Runs a `local-exec` provisioner, whose `arguments` are an object. If any is sensitive or ephemeral, neither the
-/// command nor what it prints is shown. Call it inside the runtime whose strand this is.
-[[nodiscard]] Output<void> local_exec(boost::asio::any_io_executor strand, hcl::Value arguments,
+/// command nor what it prints is shown. Call it inside `runtime`.
+[[nodiscard]] Output<void> local_exec(std::reference_wrapper<Runtime> runtime, hcl::Value arguments,
                                       Surroundings surroundings);
 
 }  // namespace costack::module

@@ -128,6 +128,7 @@ Output<hcl::Value> DeployHost::query(ResourceRequest request) {
       co_return failure(end.error());
     }
     if (const InvokeReply& reply = end.value(); !reply.unknown) {
+      detail::mark_current({.dependencies = providers_.use(request.provider).after});
       // The evaluation marks an ephemeral value as such, which hides it as well as being secret does.
       co_return to_object(request, is_data ? reply.result : strip_wrappers(reply.result).as_object(), origins, false);
     }

@@ -177,8 +177,7 @@ Output<void> DeployHost::run_provisioners(ResourceRequest request, hcl::Value se
     co_await provisioning_.acquire();
     const engine::Semaphore::Held turn(provisioning_);
     static_cast<void>(session.monitor());  // It throws if the run has been cancelled.
-    co_await provision(session.runtime().get_executor(), provisioner, std::string(urn.name()), arguments.value(),
-                       surroundings);
+    co_await provision(session.runtime(), provisioner, std::string(urn.name()), arguments.value(), surroundings);
   }
   co_await session.monitor().note_provisioned(urn);
 }

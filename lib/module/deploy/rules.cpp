@@ -151,7 +151,7 @@ hcl::Value Rules::arguments_of(const Provisioner& provisioner, const Whereabouts
   return hcl::Value::object(std::move(arguments));
 }
 
-Output<void> Rules::run_provisioners(std::shared_ptr<const Rules> /*self*/, boost::asio::any_io_executor strand,
+Output<void> Rules::run_provisioners(std::shared_ptr<const Rules> /*self*/, std::reference_wrapper<Runtime> runtime,
                                      Doomed object) const {
   const Whereabouts place = locate(object.urn);
   if (place.module == nullptr) {
@@ -160,7 +160,7 @@ Output<void> Rules::run_provisioners(std::shared_ptr<const Rules> /*self*/, boos
   for (const Provisioner& provisioner :
        place.block != nullptr ? place.block->provisioners : place.removed->provisioners) {
     if (provisioner.on_destroy) {
-      co_await provision(strand, provisioner, std::string(object.urn.name()),
+      co_await provision(runtime, provisioner, std::string(object.urn.name()),
                          arguments_of(provisioner, place, object.outputs),
                          {configuration_->working_folder, object.environment, object.say});
     }
@@ -168,12 +168,12 @@ Output<void> Rules::run_provisioners(std::shared_ptr<const Rules> /*self*/, boos
 }
 
 Output<void> Rules::before_delete(Runtime& runtime, Doomed object) const {
-  return run_provisioners(shared_from_this(), runtime.get_executor(), std::move(object));
+  return run_provisioners(shared_from_this(), runtime, std::move(object));
 }
 
-Output<void> provision(boost::asio::any_io_executor strand, std::reference_wrapper<const Provisioner> block,
+Output<void> provision(std::reference_wrapper<Runtime> runtime, std::reference_wrapper<const Provisioner> block,
                        std::string name, hcl::Value arguments, Surroundings surroundings) {
-  const Resolution<void> end = co_await local_exec(strand, std::move(arguments), surroundings).resolution();
+  const Resolution<void> end = co_await local_exec(runtime, std::move(arguments), surroundings).resolution();
   if (!end.failed()) {
     co_return;
   }

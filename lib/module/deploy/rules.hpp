@@ -42,7 +42,7 @@ class Rules final : public ModuleRules, public OutlivesItsCoroutines, public std
   [[nodiscard]] Whereabouts locate(const Urn& urn) const;
   [[nodiscard]] hcl::Value arguments_of(const Provisioner& provisioner, const Whereabouts& place,
                                         const Map& outputs) const;
-  Output<void> run_provisioners(std::shared_ptr<const Rules> self, boost::asio::any_io_executor strand,
+  Output<void> run_provisioners(std::shared_ptr<const Rules> self, std::reference_wrapper<Runtime> runtime,
                                 Doomed object) const;
 
   std::shared_ptr<const Configuration> configuration_;
@@ -54,7 +54,7 @@ class Rules final : public ModuleRules, public OutlivesItsCoroutines, public std
 
 /// Runs one provisioner of the resource `name`. Its failure is an error at the block, or with `on_failure = continue`
 /// a line that is said. `block` must outlive the output.
-[[nodiscard]] Output<void> provision(boost::asio::any_io_executor strand,
+[[nodiscard]] Output<void> provision(std::reference_wrapper<Runtime> runtime,
                                      std::reference_wrapper<const Provisioner> block, std::string name,
                                      hcl::Value arguments, Surroundings surroundings);
 

@@ -39,6 +39,9 @@ Value parts_input(const hcl::Value& value, const hcl::Type& declared) {
 hcl::Attempt<hcl::Value> read_attribute(const Value& output, const hcl::Type& declared, const tofu::Type& schema,
                                         const hcl::Value& configured) {
   if (declared.has_dynamic() && !configured.is(hcl::Kind::dynamic)) {
+    if (output == to_input(configured, declared)) {
+      return configured;
+    }
     hcl::Attempt<hcl::Value> alike = hcl::from_property(output, configured.type());
     if (alike &&
         (configured.is(hcl::Kind::set) || strip_wrappers(hcl::to_property(alike.value())) == strip_wrappers(output))) {
@@ -80,7 +83,7 @@ hcl::Value to_object(const ResourceRequest& request, const Map& outputs, const D
     const hcl::Value& configured = request.config.elements()[attributes.size()];
     const hcl::Value& model = copies_input && member.name == "output" ? *request.config.find("input") : configured;
     const Value* found = outputs.find(member.name);
-    Value output = found != nullptr ? *found : (planned && !member.write_only ? Value::computed() : Value());
+    Value output = member.write_only ? Value() : (found != nullptr ? *found : (planned ? Value::computed() : Value()));
     // An unknown is secret if any part of it will be. It shows nothing, and the mark would spread to the other parts.
     if (output.is_unknown() && !model.is_sensitive()) {
       output = Value::computed();

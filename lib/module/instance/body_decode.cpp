@@ -189,6 +189,7 @@ class Decoder {
 
   [[nodiscard]] std::optional<Value> to_map(const tofu::Member& member, Made made, const hcl::Range& header) {
     std::vector<hcl::Entry> entries;
+    entries.reserve(made.objects.size());
     for (std::size_t position = 0; position < made.objects.size(); ++position) {
       entries.push_back({made.labels[position], std::move(made.objects[position])});
     }

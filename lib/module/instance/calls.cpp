@@ -155,7 +155,8 @@ void CallNode::attempt(Progress& progress) {
       scope.need(passed.in_parent.key);
     }
   }
-  if (progress.stopped() || !(expansion_ = Expansion::evaluate(call.repetition.kind, call.repetition.value, scope))) {
+  expansion_ = Expansion::evaluate(call.repetition.kind, call.repetition.value, scope);
+  if (!expansion_) {
     return;
   }
 

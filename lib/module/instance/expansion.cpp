@@ -86,6 +86,9 @@ hcl::Checked<void> Expansion::read_for_each(const Value& given, Tuples tuples) {
 
 std::optional<Expansion> Expansion::evaluate(Repetition::Kind kind, const Expr& expression, Scope& scope,
                                              Tuples tuples) {
+  if (scope.progress().stopped()) {
+    return std::nullopt;
+  }
   Expansion expansion;
   expansion.kind_ = kind;
   if (kind == single) {

@@ -22,7 +22,7 @@ class Expansion {
   /// Whether `for_each` may be a tuple, as in an `import` block.
   enum class Tuples { refused, allowed };
 
-  /// Nothing if the scope's progress has stopped. What `expression` refers to must be at hand.
+  /// Once `expression` has been needed. Nothing if the scope's progress has stopped, or does so here.
   [[nodiscard]] static std::optional<Expansion> evaluate(Repetition::Kind kind, const Expr& expression, Scope& scope,
                                                          Tuples tuples = Tuples::refused);
 

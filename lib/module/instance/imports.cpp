@@ -71,7 +71,7 @@ void ImportNode::attempt(Progress& progress) {
   }
   const auto kind = source.for_each ? Repetition::Kind::for_each : Repetition::Kind::single;
   const std::optional<Expansion> expansion =
-      progress.stopped() ? std::nullopt : Expansion::evaluate(kind, source.for_each, whole, Expansion::Tuples::allowed);
+      Expansion::evaluate(kind, source.for_each, whole, Expansion::Tuples::allowed);
   if (!expansion) {
     return;
   }

@@ -37,7 +37,8 @@ std::optional<std::vector<ProviderRequest>> ProviderNode::prepare(Progress& prog
   whole.need(block.for_each);
   whole.need(block.arguments);
   const auto kind = block.for_each ? Repetition::Kind::for_each : Repetition::Kind::single;
-  if (progress.stopped() || !(expansion_ = Expansion::evaluate(kind, block.for_each, whole))) {
+  expansion_ = Expansion::evaluate(kind, block.for_each, whole);
+  if (!expansion_) {
     return std::nullopt;
   }
 

@@ -75,7 +75,8 @@ void ResourceNode::need_references(Scope& scope) {
 void ResourceNode::expand(Scope& scope) {
   need_references(scope);
   const Repetition& repetition = block().repetition;
-  if (scope.progress().stopped() || !(expansion_ = Expansion::evaluate(repetition.kind, repetition.value, scope))) {
+  expansion_ = Expansion::evaluate(repetition.kind, repetition.value, scope);
+  if (!expansion_) {
     return;
   }
   shared_after_ = instance().after;

@@ -38,7 +38,10 @@ class ProviderService : public OutlivesItsCoroutines {
 
   /// `executor` runs on the runtime's one thread.
   ProviderService(boost::asio::any_io_executor executor, Factory factory, std::string version, Describer describer = {})
-      : factory_(std::move(factory)), version_(std::move(version)), describer_(std::move(describer)), leases_(std::move(executor)) {}
+      : factory_(std::move(factory)),
+        version_(std::move(version)),
+        describer_(std::move(describer)),
+        leases_(std::move(executor)) {}
 
   // Each takes the bytes of its request.
   Output<Response> handshake(std::string bytes, Notes notes);

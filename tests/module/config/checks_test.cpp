@@ -177,8 +177,7 @@ TEST_CASE("no error shows what is written for a secret") {
            "variable \"p\" {;default = hunter2;ephemeral = true;}",
            "variable \"p\" {;default = {a = 1}[\"hunter2\"];sensitive = true;}",
            "variable \"p\" {;default = \"hunter2;sensitive = true;}",
-           "variable \"p\" {;sensitive = true;type = map(number);};--- override.tf;variable p { default = {hunter2 = "
-           "[]} }",
+           "variable p {;sensitive = true;type = map(bool);};--- override.tf;variable p { default = {hunter2 = 1} }",
            "--- a.tf.json;{\"variable\": {\"p\": {\"default\": \"hunter2\", \"sensitive\": true, \"x\": 1}}}",
            "--- a.tf.json;{\"variable\": {\"p\": {\"default\": \"hunter2\" \"sensitive\": true}}}",
            "locals { a = [sensitive(\"hunter2\"), var.b] }",

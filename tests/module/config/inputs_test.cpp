@@ -38,8 +38,8 @@ class Repository : public Project {
   }
 
  private:
-  void git(std::vector<std::string> arguments) const {
-    REQUIRE(run("git", std::move(arguments), {{"GIT_DIR", std::nullopt}, {"GIT_INDEX_FILE", std::nullopt}}).ok);
+  void git(const std::vector<std::string>& arguments) const {
+    REQUIRE(run("git", arguments, {{"GIT_DIR", std::nullopt}, {"GIT_INDEX_FILE", std::nullopt}}).ok);
   }
 };
 

@@ -1,5 +1,6 @@
 // Modules as components of a C++ program, on both engines.
 
+#include <costack/mocks.hpp>
 #include <costack/module.hpp>
 #include <costack/program.hpp>
 #include <costack/tofu_package.hpp>
@@ -162,6 +163,15 @@ TEST_CASE_METHOD(Site, "a module's options hold for its resources") {
              Contains("new/terraform_data.a[1]") && Contains("protected"));
   CHECK(up(with("new", {.retain_on_delete = true})).good().steps() ==
         Strings{"delete first/terraform_data.a[1]", "forget new/terraform_data.a[1]"});
+}
+
+TEST_CASE_METHOD(Site, "a module runs under mocks") {
+  write("one/main.tf", R"(resource "terraform_data" "a" { input = toset(["x"]) }
+    output "all" { value = [terraform_data.a.id, one(terraform_data.a.input)] })");
+  const MockRun run = run_with_mocks([](Context& ctx) { ctx.output("all", Module(ctx, "m", "one").output("all")); },
+                                     {.deployment = {.root_directory = options.directory}});
+  CHECK(run.error_text().empty());
+  CHECK(run.outputs == Map{{"all", array_of("m/terraform_data.a-id", "x")}});
 }
 
 TEST_CASE_METHOD(Site, "a mistake in a call is an error that names it, and nothing is deleted") {

@@ -224,6 +224,7 @@ TEST_CASE_METHOD(Site, "an error or a deferral in an update deletes nothing") {
   write(text);
   CHECK_THAT(up({.targets = targets, .continue_on_error = true}).refusal(), Contains(words));
   CHECK_THAT(records(), Contains("terraform_data.old"));
+  CHECK(std::ranges::count(destroy({.program = root()}).good().order, "delete terraform_data.old") == 1);
 }
 
 TEST_CASE_METHOD(Site, "blocks of many instances have edges in proportion, and keep their order") {
@@ -287,6 +288,13 @@ TEST_CASE_METHOD(Site, "a provisioner that fails taints its resource, or keeps i
       "removed {\nfrom = terraform_data.a\nlifecycle { destroy = true }\nprovisioner \"local-exec\" {\n"
       "when = destroy\ncommand = \"touch done\"\n}\n}");
   CHECK(has("done"));
+}
+
+TEST_CASE_METHOD(Site, "cancelling a run kills its provisioner, and leaves the resource tainted") {
+  write(data("a", exec("echo started && sleep 3600")));
+  cancel_on = "started";
+  CHECK_THAT(up().refusal(), Contains("cancelled"));
+  CHECK(preview().good().steps() == on_data({"replace a"}));
 }
 
 TEST_CASE_METHOD(Site, "a provisioner shows and stores nothing of a sensitive or ephemeral value") {

@@ -4,6 +4,9 @@
 #include <fstream>
 #include <sstream>
 
+#include <boost/asio/bind_cancellation_slot.hpp>
+#include <boost/asio/cancellation_signal.hpp>
+
 #include <costack/stack.hpp>
 #include <costack/value/json.hpp>
 
@@ -180,8 +183,17 @@ Ran Site::preview(Program program, RunOptions how) {
 }
 
 Ran Site::up(Program program, RunOptions how) {
+  boost::asio::cancellation_signal signal;
   return perform<Summary>(parts_->io, std::move(how), [&](RunOptions given, auto handler) {
-    Stack(parts_->io.get_executor(), options).async_up(program, std::move(given), handler);
+    given.on_event = [&, tell = given.on_event](const Event& event) {
+      if (const auto* message = std::get_if<Message>(&event);
+          message != nullptr && !cancel_on.empty() && message->text == cancel_on) {
+        signal.emit(boost::asio::cancellation_type::terminal);
+      }
+      tell(event);
+    };
+    Stack(parts_->io.get_executor(), options)
+        .async_up(program, std::move(given), boost::asio::bind_cancellation_slot(signal.slot(), handler));
   });
 }
 

@@ -71,7 +71,8 @@ class Site {
   Strings apply(const std::string& text);
 
   StackOptions options;
-  Strings variables;  ///< Each `NAME=VALUE`.
+  Strings variables;      ///< Each `NAME=VALUE`.
+  std::string cancel_on;  ///< A message on which an update is cancelled.
 
  private:
   struct Parts;

@@ -67,8 +67,11 @@ TEST_CASE("any kind of link can close a cycle") {
            "resource \"test_thing\" \"a\" {\ncount = 0\nname = local.a\n}\nlocals { a = test_thing.a }",
            "provider \"test\" { region = test_thing.a.id }\nresource \"test_thing\" \"a\" {}",
            "module \"m\" {\nsource = \"./m\"\ncount = module.m[0].x\n}",
-           "module \"m\" {\nsource = \"./m\"\ndepends_on = [test_thing.b]\n}\n"
-           "resource \"test_thing\" \"b\" { depends_on = [module.m] }",
+           R"(module "m" {
+                source     = "./m"
+                depends_on = [test_thing.b]
+              }
+              resource "test_thing" "b" { depends_on = [module.m] })",
            "terraform {\nrequired_providers { test = {} }\n}\nprovider \"test\" { region = provider::test::glue(1) }",
        }) {
     CAPTURE(main);
