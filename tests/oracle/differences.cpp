@@ -31,6 +31,13 @@ bool retypes_open_set(const Value& value, const Type& wanted) {
                              [&](const Value& each) { return retypes_open_set(each, wanted.element()); });
 }
 
+bool has_unknown_element_before_a_list(hcl::Arguments arguments) {
+  const auto is_list = [](const Value& each) { return is_sequence(each.kind()) && each.size() > 1; };
+  const auto open =
+      std::ranges::find_if(arguments, [&](const Value& each) { return is_list(each) && !each.is_wholly_known(); });
+  return open != arguments.end() && std::any_of(open + 1, arguments.end(), is_list);
+}
+
 int sign_of(const Value& value) {
   const hcl::Attempt<Value> number = convert(value, Type::number());
   return number.has_value() && number.value().is_present() ? number.value().as_number().sign() : 0;
@@ -53,10 +60,14 @@ std::string_view known_difference(std::string_view name, const hcl::Function& fu
       arguments[0].refinements().prefix.find_first_of("\r\n") != std::string::npos) {
     return "an unknown string whose known start has a line break";
   }
+  if (name == "formatlist" && has_unknown_element_before_a_list(arguments)) {
+    return "formatlist with an unknown element before another list";
+  }
   if (name == "flatten" && holds_concealed_untyped_unknown(arguments[0])) {
     return "flatten of a sensitive unknown";
   }
-  if (name == "matchkeys" && arguments[2].is_known() && !arguments[2].is_wholly_known()) {
+  if (name == "matchkeys" && !arguments[2].is_wholly_known() &&
+      (arguments[2].is_known() || arguments[2].is(Kind::tuple))) {
     return "matchkeys searching for an unknown";
   }
   if (name == "templatestring" && arguments[1].is_concealed()) {

@@ -153,6 +153,31 @@ TEST_CASE_METHOD(Root, "private bytes, old schemas and Terraform's names are kep
   check_that_tofu_plans_nothing();
 }
 
+TEST_CASE_METHOD(Root, "marks on nulls and inside outputs make no change either way") {
+  write("main.tf", R"(
+    locals { none = sensitive(tostring(null)) }
+    resource "random_pet" "a" {
+      prefix  = local.none
+      keepers = { "x.y" = local.none, z = "1" }
+    }
+    output "inner" {
+      value     = { a = sensitive(1) }
+      sensitive = true
+    }
+    output "dated" {
+      value      = 1e30 / 7
+      deprecated = "Use inner."
+    })");
+  tofu_apply();
+  adopt();
+  check_that_we_plan_nothing();
+  for (int round = 0; round < 2; ++round) {
+    hand_over();
+    check_that_tofu_plans_nothing();
+    run({"up", "--yes"});
+  }
+}
+
 TEST_CASE_METHOD(Root, "nested attributes, sets and dynamic values keep their sensitive paths") {
   write("main.tf", R"(
     resource "probe_thing" "a" {

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include <costack/program/module_hooks.hpp>
+
 #include "tofu/convert.hpp"
 
 namespace costack::module {
@@ -99,8 +101,16 @@ Value conceal_paths(const tofu::Type& type, Value outputs, const std::vector<Att
 }
 
 std::vector<AttributePath> sensitive_paths(const tofu::Type& type, const Value& attributes, const Value& inputs) {
+  // A provider's check drops the secrecy of a null, so a module lists those.
+  Value marked = inputs;
+  const Value nulls = PropertyPath({std::string(module_input), "sensitive_nulls"}).get(inputs).value_or(Array());
+  for (const Value& text : nulls.unwrapped().as_array()) {
+    if (Result<Value> more = PropertyPath::parse(text.as_string()).value().set(marked, Value::secret(nullptr))) {
+      marked = std::move(more).value();
+    }
+  }
   Finder finder;
-  finder.visit(type, attributes, inputs, false);
+  finder.visit(type, attributes, marked, false);
   return std::move(finder.found);
 }
 

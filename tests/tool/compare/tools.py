@@ -23,7 +23,7 @@ class Failed(Exception):
 @contextmanager
 def emulator(log: Path) -> Iterator[str]:
     environment = {"PATH": os.environ["PATH"], "AWS_EC2_METADATA_DISABLED": "true"}
-    environment["MOTO_EC2_LOAD_DEFAULT_AMIS"] = "false"
+    environment |= {"MOTO_EC2_LOAD_DEFAULT_AMIS": "false", "MOTO_IAM_LOAD_MANAGED_POLICIES": "true"}
     command = [PEERS / "moto/bin/moto_server", "--host", "127.0.0.1", "--port", "0"]
     with log.open("w") as sink, subprocess.Popen(command, env=environment, stdout=sink, stderr=sink) as server:
         try:
