@@ -30,6 +30,7 @@ struct MockLog {
   Urn urn{};
 };
 
+/// Each resource is created, so the hooks of a create are run, and error hooks if it fails.
 /// A callback that throws stands for an engine that refuses the request.
 struct Mocks {
   /// Set `preview` here, and the configuration.
@@ -41,6 +42,8 @@ struct Mocks {
   std::function<Map(const InvokeRequest& request)> on_invoke{};
   /// The same, for a method.
   std::function<Map(const InvokeRequest& request)> on_call{};
+  /// Answers `Context::exists`. With none, that fails.
+  std::function<bool(const ReadRequest& request)> on_exists{};
   /// After this, what the program still waits for is cancelled, and the errors say what that was.
   std::chrono::milliseconds patience = std::chrono::seconds(30);
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include <boost/asio/any_completion_handler.hpp>
@@ -70,9 +71,16 @@ class Stack {
   }
 
   /// Deletes the stack's resources. The stack stays, with its history and configuration.
+  /// If any has a delete hook, it needs `program`, which is then run for its hooks and changes nothing.
+  template <class Token>
+  auto async_destroy(Program program, RunOptions options, Token&& token) {
+    return initiate<Summary>(&Stack::start_destroy, std::forward<Token>(token), std::optional(std::move(program)),
+                             std::move(options));
+  }
   template <class Token>
   auto async_destroy(RunOptions options, Token&& token) {
-    return initiate<Summary>(&Stack::start_destroy, std::forward<Token>(token), std::move(options));
+    return initiate<Summary>(&Stack::start_destroy, std::forward<Token>(token), std::optional<Program>(),
+                             std::move(options));
   }
   template <class Token>
   auto async_destroy(Token&& token) {
@@ -109,7 +117,7 @@ class Stack {
   void start_up(Program program, RunOptions options, Handler<Summary> handler) const;
   void start_import(Program program, RunOptions options, Handler<Summary> handler) const;
   void start_refresh(RunOptions options, Handler<Summary> handler) const;
-  void start_destroy(RunOptions options, Handler<Summary> handler) const;
+  void start_destroy(std::optional<Program> program, RunOptions options, Handler<Summary> handler) const;
   void start_outputs(Handler<Map> handler) const;
   void start_remove(Handler<void> handler) const;
 

@@ -25,6 +25,13 @@ Output<void> send_log(std::shared_ptr<detail::Session> session, Severity severit
   }
 }
 
+Output<void> check_version(std::shared_ptr<detail::Session> session, Output<Value> lowered) {
+  const Value range = co_await lowered;
+  if (!range.contains_unknowns()) {
+    co_await session->monitor().require_pulumi_version(std::string(range.unwrapped().as_string()));
+  }
+}
+
 }  // namespace
 
 void Log::write(Severity severity, const Message& message, const About& about, std::source_location where) const {
@@ -63,6 +70,22 @@ void Context::output(std::string name, Value value, std::source_location where) 
 detail::ResultPart Context::start_invoke(std::string token, Map arguments, const InvokeOptions& options,
                                          std::source_location where) {
   return detail::start_invoke(*session_, std::move(token), std::move(arguments), options, where);
+}
+
+Output<bool> Context::exists(std::string type, const Input<std::string>& id, Properties state,
+                             const InvokeOptions& options, std::source_location where) {
+  return Returned<bool>(
+      detail::start_exists(*session_, std::move(type), to_value(id), std::move(state).take(), options, where)
+          .child("exists"),
+      where);
+}
+
+void Context::require_pulumi_version(const Input<std::string>& range, std::source_location where) {
+  static_cast<void>(session_->enter("check Pulumi's version", where));
+  const detail::FreshScope internal(detail::Node::internal);
+  const std::shared_ptr<detail::Session> session = session_->shared_from_this();
+  session->require("the version of Pulumi",
+                   check_version(session, detail::marshal(session, to_value(range), false, where)));
 }
 
 void Context::keep_alive(std::shared_ptr<void> object) {

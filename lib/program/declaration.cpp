@@ -7,8 +7,10 @@
 
 #include <costack/program/resources.hpp>
 
+#include "program/hook_table.hpp"
 #include "program/registration.hpp"
 #include "program/routing.hpp"
+#include "program/transforms.hpp"
 
 namespace costack::detail {
 namespace {
@@ -100,7 +102,7 @@ bool has_lifecycle(const ResourceOptions& options) {
   return options.protect || options.retain_on_delete || options.delete_before_replace || options.deleted_with ||
          !options.ignore_changes.empty() || !options.replace_on_changes.empty() || !options.hide_diffs.empty() ||
          !options.aliases.empty() || !options.import_id.empty() || options.timeouts != Timeouts{} ||
-         !options.replace_with.empty() || !options.env_var_mappings.empty();
+         !options.replace_with.empty() || !options.env_var_mappings.empty() || !names_of(options.hooks).empty();
 }
 
 std::unique_ptr<RareOptions> take_rare_options(Session& session, ResourceOptions& options, std::source_location where) {
@@ -116,7 +118,8 @@ std::unique_ptr<RareOptions> take_rare_options(Session& session, ResourceOptions
                      .hide_diffs = std::move(options.hide_diffs),
                      .import_id = std::move(options.import_id),
                      .timeouts = std::move(options.timeouts),
-                     .env_var_mappings = std::move(options.env_var_mappings)};
+                     .env_var_mappings = std::move(options.env_var_mappings),
+                     .hooks = names_of(options.hooks)};
   for (Alias& alias : options.aliases) {
     rare->lifecycle.aliases.push_back(to_spec(alias, where));
     rare->alias_parents.push_back(alias.parent ? &session.own(alias.parent->state(), where) : nullptr);
@@ -134,8 +137,12 @@ std::shared_ptr<ResourceState> start(Session& session, Scope& scope, Declaration
                                      ResourceOptions& options) {
   const std::source_location where = declaration.where;
   const Features& features = session.deployment().features;
+  if (transform(session, scope, declaration, options) || scope.secret) {
+    guard_plain_text(session, {.secret = true, .awaited = {}, .where = where}, declaration, options);
+  }
   check(features, declaration, options);
-  require(!declaration.read_id || (!has_lifecycle(options) && options.replacement_trigger.is_null()),
+  require(!declaration.read_id ||
+              (!has_lifecycle(options) && options.replacement_trigger.is_null() && options.transforms.empty()),
           Errc::invalid_argument,
           "a read takes only the options additional_secret_outputs, depends_on, package, parent and providers", where);
 
@@ -155,6 +162,9 @@ std::shared_ptr<ResourceState> start(Session& session, Scope& scope, Declaration
   }
   auto rare = take_rare_options(session, options, where);
   Value depends_on = list_of(options.depends_on);
+  if (declaration.kind == ResourceKind::remote) {
+    note_remote_work(session);
+  }
 
   // Nothing below throws, so the session never holds a resource without a registration.
   ResourceState& resource = session.add_resource(declaration.kind, std::move(declaration.type), declaration.name);
@@ -163,6 +173,9 @@ std::shared_ptr<ResourceState> start(Session& session, Scope& scope, Declaration
   resource.providers = std::move(providers);
   resource.package = package;
   resource.secret_outputs = std::move(options.additional_secret_outputs);
+  if (!options.transforms.empty()) {
+    session.callbacks.by_resource.emplace(&resource, std::move(options.transforms));
+  }
   if (parent != nullptr && parent->kind == ResourceKind::component && parent != session.root()) {
     parent->children.push_back(&resource);
   }
@@ -181,6 +194,8 @@ std::shared_ptr<ResourceState> start(Session& session, Scope& scope, Declaration
                                             .awaited = std::move(scope.awaited),
                                             .from_secret_scope = scope.secret,
                                             .rare = std::move(rare),
+                                            .prerequisite = session.prerequisite,
+                                            .unsent = {},
                                             .where = where}));
   return shared;
 }
@@ -200,6 +215,37 @@ std::shared_ptr<ResourceState> declare(Session& session, Declaration declaration
             .disclosed_context(fmt::format("cannot make the resource {}", Value(declaration.name).to_string()),
                                declaration.where));
   }
+}
+
+Output<RegisterRequest> rehearse(Session& session, Declaration declaration, ResourceOptions options,
+                                 bool may_hold_secrets) {
+  const std::source_location where = declaration.where;
+  guard_plain_text(session, {.secret = may_hold_secrets, .awaited = {}, .where = where}, declaration, options);
+  const bool custom = declaration.kind == ResourceKind::custom;
+  // A component of unknown kind may be remote, and then has a provider.
+  const auto resource = std::make_shared<ResourceState>();
+  resource->session = &session;
+  resource->index = session.next_index();
+  resource->kind = custom ? ResourceKind::custom : ResourceKind::foreign;
+  resource->type = std::move(declaration.type);
+  resource->name = std::move(declaration.name);
+  resource->provider = options.provider ? &session.own(options.provider->state(), where) : nullptr;
+  resource->providers = merge_providers(session, nullptr, options.providers, std::nullopt, where);
+  resource->package = session.use(options.package);
+  resource->secret_outputs = std::move(options.additional_secret_outputs);
+  const auto request = std::make_shared<RegisterRequest>();
+  return run_registration({.resource = resource,
+                           .inputs = {std::move(declaration.inputs), Form::outputs, false},
+                           .depends_on = list_of(options.depends_on),
+                           .replacement_trigger = std::move(options.replacement_trigger),
+                           .read_id = {},
+                           .awaited = {},
+                           .from_secret_scope = may_hold_secrets,
+                           .rare = take_rare_options(session, options, where),
+                           .prerequisite = session.prerequisite,
+                           .unsent = request,
+                           .where = where})
+      .apply([request] { return std::move(*request); });
 }
 
 }  // namespace costack::detail

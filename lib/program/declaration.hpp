@@ -24,4 +24,9 @@ struct Declaration {
 [[nodiscard]] std::shared_ptr<ResourceState> declare(Session& session, Declaration declaration,
                                                      ResourceOptions&& options);
 
+/// The request that a declaration would make, for a resource that is another program's to register.
+/// Must be called in an internal scope.
+[[nodiscard]] Output<RegisterRequest> rehearse(Session& session, Declaration declaration, ResourceOptions options,
+                                               bool may_hold_secrets);
+
 }  // namespace costack::detail

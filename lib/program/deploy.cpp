@@ -142,7 +142,12 @@ asio::awaitable<void> finish(std::shared_ptr<Session> session, Monitor& monitor,
     co_return;
   }
   const Map outputs = (co_await registering.async_wait(uncancellable())).value();
-  const Output<void> finishing = perform(runtime, [&monitor] { return monitor.finish(); });
+  const Output<void> finishing = perform(runtime, [&monitor, complete = report.cut_short.empty()] {
+    if (!complete) {
+      monitor.note_incomplete();
+    }
+    return monitor.finish();
+  });
   report.errors = with_condemnations(*session, co_await join(*session, monitor));
   if (report.errors.empty()) {
     (co_await finishing.async_wait(uncancellable())).value();

@@ -6,6 +6,9 @@
 
 #include "program/marshal.hpp"
 #include "program/routing.hpp"
+#include "program/transforms.hpp"
+#include "value/secrecy.hpp"
+#include "value/secret_filter.hpp"
 
 namespace costack::detail {
 namespace {
@@ -18,6 +21,8 @@ struct Invocation {
   Dependencies awaited{};
   bool per_value = false;  // The engine gives each leaf of the result its marks, so the arguments' are not added.
   bool from_secret_scope = false;
+  bool asks_existence = false;  // Then the token is a type, and the arguments are `id` and `state`.
+  std::optional<Output<void>> prerequisite{};
   const ResourceState* receiver = nullptr;
   const ResourceState* parent = nullptr;
   const ResourceState* provider = nullptr;
@@ -51,6 +56,28 @@ Value with_dependencies(InvokeReply reply) {
   return std::move(reply.result);
 }
 
+Output<InvokeReply> ask_existence(std::shared_ptr<Session> session, InvokeRequest request) {
+  const Value& id = request.arguments.at("id").unwrapped();
+  if (!id.is_string() || id.as_string().empty()) {
+    co_return Error::disclosed(Errc::invalid_argument, "cannot look for an object with no id", request.where);
+  }
+  const Value& state = request.arguments.at("state");
+  const Map& plain = state.unwrapped().as_object();
+  const Resolution<std::optional<bool>> end = co_await session->monitor()
+                                                  .exists({.type = request.token,
+                                                           .id = std::string(id.as_string()),
+                                                           .parent = request.parent,
+                                                           .state = state.is_concealed() ? all_secret(plain) : plain,
+                                                           .dependencies = request.depends_on,
+                                                           .routing = request.routing,
+                                                           .where = request.where})
+                                                  .resolution();
+  if (end.failed()) {
+    co_return Error::disclosed(end.error().code(), SecretFilter(request.arguments)(end.error().what()), request.where);
+  }
+  co_return end.value() ? InvokeReply{.result = {{"exists", *end.value()}}} : InvokeReply{.unknown = true};
+}
+
 Output<Value> run(Invocation job) {
   Session& session = *job.session;
   mark_current({.secret = false, .dependencies = job.receiver ? Dependencies(job.receiver->index) : Dependencies()});
@@ -60,6 +87,10 @@ Output<Value> run(Invocation job) {
   while (data = job.arguments.scan(session, waiting, job.where),
          order = scan(session, job.depends_on, Form::plain, waiting, job.where), !waiting.empty()) {
     co_await waiting.all();
+  }
+
+  if (job.prerequisite) {
+    co_await *job.prerequisite;
   }
 
   const Edges edges(session, nullptr);
@@ -83,7 +114,8 @@ Output<Value> run(Invocation job) {
     // Only the engine knows whether a remote component's children exist.
     request.depends_on = urns_of(after);
     request.parent = job.parent != nullptr ? job.parent->reply.urn : Urn();
-    reply = co_await session.monitor().invoke(std::move(request));
+    reply = co_await (job.asks_existence ? ask_existence(job.session, std::move(request))
+                                         : session.monitor().invoke(std::move(request)));
   }
   if (reply.result.empty() && (is_unconfigured(job.provider) || is_unconfigured(job.receiver))) {
     reply.unknown = true;
@@ -108,10 +140,33 @@ ResultPart start(Session& session, const Scope& scope, Map arguments, Form form,
   job.session = session.shared_from_this();
   job.arguments = Marshaller(std::move(arguments), form, scope.secret);
   job.from_secret_scope = scope.secret;
+  job.prerequisite = session.prerequisite;
   ResultPart whole{.session = job.session, .whole = {}, .token = job.token, .path = {}};
   const FreshScope internal(Node::internal);
   whole.whole = run(std::move(job));
   return whole;
+}
+
+ResultPart start_routed(Session& session, const Scope& scope, std::string token, Map arguments,
+                        const InvokeOptions& options, bool asks_existence, std::source_location where) {
+  const Features& features = session.deployment().features;
+  guard_package(session, scope, options.package, where);
+  check_package(features, options.package, where);
+  const ResourceState* parent = options.parent ? &session.own(options.parent->state(), where) : nullptr;
+  const auto providers = merge_providers(session, parent, {}, options.provider, where);
+  const ResourceState* provider = choose_provider(providers.get(), token, options.package, options.provider, where);
+  const bool per_value = features.invoke_output_values && !asks_existence;
+  const FreshScope internal(Node::internal);
+  return start(session, scope, std::move(arguments), per_value ? Form::arguments : Form::plain,
+               {.token = std::move(token),
+                .depends_on = list_of(options.depends_on),
+                .awaited = scope.awaited,
+                .per_value = per_value,
+                .asks_existence = asks_existence,
+                .parent = parent,
+                .provider = provider,
+                .package = session.use(options.package),
+                .where = where});
 }
 
 }  // namespace
@@ -119,22 +174,20 @@ ResultPart start(Session& session, const Scope& scope, Map arguments, Form form,
 ResultPart start_invoke(Session& session, std::string token, Map arguments, const InvokeOptions& options,
                         std::source_location where) {
   const Scope scope = session.enter("invoke a function", where);
-  const Features& features = session.deployment().features;
-  guard_package(session, scope, options.package, where);
-  check_package(features, options.package, where);
-  const ResourceState* parent = options.parent ? &session.own(options.parent->state(), where) : nullptr;
-  const auto providers = merge_providers(session, parent, {}, options.provider, where);
-  const ResourceState* provider = choose_provider(providers.get(), token, options.package, options.provider, where);
-  const FreshScope internal(Node::internal);
-  return start(session, scope, std::move(arguments), features.invoke_output_values ? Form::arguments : Form::plain,
-               {.token = std::move(token),
-                .depends_on = list_of(options.depends_on),
-                .awaited = scope.awaited,
-                .per_value = features.invoke_output_values,
-                .parent = parent,
-                .provider = provider,
-                .package = session.use(options.package),
-                .where = where});
+  if (session.callbacks.for_invokes.empty()) {
+    return start_routed(session, scope, std::move(token), std::move(arguments), options, false, where);
+  }
+  InvokeOptions changed = options;
+  if (transform(session, scope, token, arguments, changed)) {
+    guard_package(session, {.secret = true, .awaited = {}, .where = where}, changed.package, where);
+  }
+  return start_routed(session, scope, std::move(token), std::move(arguments), changed, false, where);
+}
+
+ResultPart start_exists(Session& session, std::string type, Value id, Map state, const InvokeOptions& options,
+                        std::source_location where) {
+  return start_routed(session, session.enter("look for an object", where), std::move(type),
+                      {{"id", std::move(id)}, {"state", std::move(state)}}, options, true, where);
 }
 
 ResultPart start_call(ResourceState& receiver, std::string token, Map arguments, std::source_location where) {
@@ -144,6 +197,7 @@ ResultPart start_call(ResourceState& receiver, std::string token, Map arguments,
   {
     // The receiver is never secret, whoever calls.
     const FreshScope internal(Node::internal);
+    note_remote_work(session);
     arguments.set("__self__", unsecret(Resource(Rehydrated{session.share(receiver)})));
   }
   return start(session, scope, std::move(arguments), features.output_values ? Form::outputs : Form::plain,

@@ -220,6 +220,24 @@ Output<Value> marshal(std::shared_ptr<Session> session, Value value, bool from_s
   co_return lower(value, Form::plain, Edges(*session, nullptr), from_secret_scope);
 }
 
+Output<Value> marshal_with_marks(std::shared_ptr<Session> session, Value value, bool from_secret_scope,
+                                 std::source_location where) {
+  Waiting waiting;
+  Dependencies found;
+  while (found = scan(*session, value, Form::outputs, waiting, where), !waiting.empty()) {
+    co_await waiting.all();
+  }
+  const Edges edges(*session, nullptr);
+  while (static_cast<void>(edges.expand(found.ids(), waiting)), !waiting.empty()) {
+    co_await waiting.all();
+  }
+  co_return lower(value, Form::outputs, edges, from_secret_scope);
+}
+
+Value secret_unless_cleared(const Value& value) {
+  return value.is_null() || is_declassified(value) ? value : Value::secret(value);
+}
+
 Value list_of(const std::vector<Dependency>& dependencies) {
   if (dependencies.empty()) {
     return {};

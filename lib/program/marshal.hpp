@@ -51,6 +51,13 @@ class Marshaller {
 [[nodiscard]] Output<Value> marshal(std::shared_ptr<Session> session, Value value, bool from_secret_scope,
                                     std::source_location where);
 
+/// The same in the form `outputs`, so that each leaf has its marks.
+[[nodiscard]] Output<Value> marshal_with_marks(std::shared_ptr<Session> session, Value value, bool from_secret_scope,
+                                               std::source_location where);
+
+/// `value` as code that has read a secret gives it: secret, unless it is null or the result of `unsecret`.
+[[nodiscard]] Value secret_unless_cleared(const Value& value);
+
 [[nodiscard]] Value list_of(const std::vector<Dependency>& dependencies);
 
 }  // namespace costack::detail

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 
 #include <boost/asio/bind_cancellation_slot.hpp>
 #include <boost/asio/cancellation_signal.hpp>
@@ -11,7 +12,9 @@
 
 #include <costack/mocks.hpp>
 #include <costack/program/deploy.hpp>
+#include <costack/program/resources.hpp>
 
+#include "program/hook_table.hpp"
 #include "value/secret_filter.hpp"
 
 namespace costack {
@@ -20,9 +23,12 @@ namespace {
 namespace asio = boost::asio;
 
 /// Does what an engine does between a program and its providers, as far as a program can tell.
-class MockMonitor final : public Monitor {
+class MockMonitor final : public Monitor, public OutlivesItsCoroutines {
  public:
-  MockMonitor(Runtime& runtime, const Mocks& mocks) : runtime_(&runtime), mocks_(&mocks) {}
+  MockMonitor(Runtime& runtime, const Mocks& mocks)
+      : runtime_(&runtime), mocks_(&mocks), hooks_(mocks.deployment.preview, [this](std::string text, const Urn& urn) {
+          run.logs.push_back({Severity::warning, std::move(text), urn});
+        }) {}
 
   Output<Deployment> start() override {
     Deployment deployment = mocks_->deployment;
@@ -36,14 +42,16 @@ class MockMonitor final : public Monitor {
   }
 
   Output<ResourceReply> register_resource(RegisterRequest request) override {
-    return later([this, request = std::move(request)]() mutable {
-      MockResource resource{std::move(request)};
-      resource.id = resource.options.import_id;
-      if (resource.custom && resource.id.empty() && !mocks_->deployment.preview) {
-        resource.id = resource.name + "-id";
-      }
-      return record(std::move(resource));
-    });
+    MockResource resource{std::move(request)};
+    resource.for_descendants = nullptr;
+    resource.id = resource.options.import_id;
+    if (resource.custom && resource.id.empty() && !mocks_->deployment.preview) {
+      resource.id = resource.name + "-id";
+    }
+    if (!resource.options.hooks.empty()) {
+      return create_with_hooks(std::move(resource));
+    }
+    return later([this, resource = std::move(resource)]() mutable { return record(std::move(resource)); });
   }
 
   Output<ResourceReply> read_resource(ReadRequest request) override {
@@ -67,7 +75,23 @@ class MockMonitor final : public Monitor {
   Output<void> register_outputs(Urn urn, Map outputs) override {
     if (MockResource* resource = find(urn)) {
       resource->outputs = std::move(outputs);
+      return run_hooks(HookMoment::after_create, *resource);
     }
+    return ready();
+  }
+
+  Output<std::optional<bool>> exists(ReadRequest request) override {
+    return later([this, request = std::move(request)] {
+      if (!mocks_->on_exists) {
+        throw Error::disclosed(Errc::not_found, "nothing mocks whether an object exists: set Mocks::on_exists",
+                               request.where);
+      }
+      return std::optional(mocks_->on_exists(request));
+    });
+  }
+
+  Output<void> register_hook(HookRequest request) override {
+    hooks_.add(std::move(request));
     return ready();
   }
 
@@ -174,6 +198,9 @@ class MockMonitor final : public Monitor {
   // An output stays secret if the input of its name was, whatever the provider says.
   void provide(MockResource& resource) const {
     resource.outputs = resource.inputs;
+    if (const Value* input = resource.inputs.find("input"); input != nullptr && resource.type == Stash::type_token) {
+      resource.outputs.set("output", *input);
+    }
     if (mocks_->on_resource && !resource.skipped) {
       mocks_->on_resource(resource);
     }
@@ -185,21 +212,65 @@ class MockMonitor final : public Monitor {
     }
   }
 
+  Output<void> run_hooks(HookMoment moment, const MockResource& resource) {
+    const auto names = resource.options.hooks.find(moment);
+    if (names == resource.options.hooks.end() || resource.skipped || resource.failed) {
+      return ready();
+    }
+    const bool made = moment == HookMoment::after_create;
+    return hooks_.run(moment, names->second,
+                      {.urn = resource.urn,
+                       .id = made ? resource.id : "",
+                       .new_inputs = resource.inputs,
+                       .new_outputs = resource.outputs});
+  }
+
+  Output<ResourceReply> create_with_hooks(MockResource wanted) {
+    co_await later([] { return true; });
+    place(wanted);
+    co_await run_hooks(HookMoment::before_create, wanted);
+    const auto on_error = wanted.options.hooks.find(HookMoment::on_error);
+    HookCall failure{.urn = wanted.urn, .new_inputs = wanted.inputs, .failed_operation = "create"};
+    MockResource resource;
+    do {
+      resource = wanted;
+      if (resource.custom || resource.remote) {
+        provide(resource);
+      }
+      failure.errors.emplace_back("the mock has failed the operation");
+    } while (resource.failed && on_error != wanted.options.hooks.end() &&
+             co_await hooks_.asks_retry(on_error->second, failure));
+    const ResourceReply reply = store(resource);
+    // A component is done when it has registered its outputs.
+    if (resource.custom || resource.remote) {
+      co_await run_hooks(HookMoment::after_create, resource);
+    }
+    co_return reply;
+  }
+
   ResourceReply record(MockResource resource) {
-    const Deployment& deployment = mocks_->deployment;
-    resource.urn = Urn::make(deployment.stack, deployment.project, resource.parent, resource.type, resource.name);
+    place(resource);
     if (resource.type == root_stack_type) {
       return {.urn = resource.urn};
     }
-    if (places_.contains(resource.urn)) {
+    if (resource.custom || resource.remote) {
+      provide(resource);
+    }
+    return store(std::move(resource));
+  }
+
+  void place(MockResource& resource) {
+    const Deployment& deployment = mocks_->deployment;
+    resource.urn = Urn::make(deployment.stack, deployment.project, resource.parent, resource.type, resource.name);
+    if (!urns_.insert(resource.urn).second) {
       throw Error::disclosed(Errc::invalid_argument, fmt::format("two resources have the URN {}", resource.urn.str()),
                              resource.where);
     }
     inherit(resource);
     resource.skipped = resource.skipped || is_blocked(resource);
-    if (resource.custom || resource.remote) {
-      provide(resource);
-    }
+  }
+
+  ResourceReply store(MockResource resource) {
     if (resource.failed || resource.skipped) {
       resource.id.clear();
     }
@@ -214,6 +285,8 @@ class MockMonitor final : public Monitor {
 
   Runtime* runtime_;
   const Mocks* mocks_;
+  detail::HookTable hooks_;
+  std::unordered_set<Urn> urns_;
   std::unordered_map<Urn, std::size_t> places_;
 };
 

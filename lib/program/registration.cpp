@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "program/routing.hpp"
+#include "program/transforms.hpp"
 
 namespace costack::detail {
 namespace {
@@ -28,6 +29,9 @@ void need_relatives(const Registration& job, Waiting& waiting) {
   const ResourceState& resource = *job.resource;
   need(resource.parent);
   need(resource.provider);
+  if (job.prerequisite) {
+    waiting.need(Access::node(*job.prerequisite));
+  }
   if (resource.package != nullptr && resource.package->reference) {
     waiting.need(Access::node(*resource.package->reference));
   }
@@ -139,17 +143,23 @@ std::optional<std::string> id_to_read(const Registration& job, const Value& give
                                             .where = job.where});
   }
   PropertyDependencies property_dependencies = job.inputs.property_dependencies(inputs, edges);
-  return session.monitor().register_resource({.type = resource.type,
-                                              .name = resource.name,
-                                              .parent = std::move(parent),
-                                              .custom = resource.kind == ResourceKind::custom,
-                                              .remote = resource.kind == ResourceKind::remote,
-                                              .inputs = std::move(inputs),
-                                              .dependencies = std::move(dependencies),
-                                              .property_dependencies = std::move(property_dependencies),
-                                              .routing = std::move(routing),
-                                              .options = lifecycle_of(job, edges),
-                                              .where = job.where});
+  RegisterRequest request{.type = resource.type,
+                          .name = resource.name,
+                          .parent = std::move(parent),
+                          .custom = resource.kind == ResourceKind::custom,
+                          .remote = resource.kind == ResourceKind::remote,
+                          .inputs = std::move(inputs),
+                          .dependencies = std::move(dependencies),
+                          .property_dependencies = std::move(property_dependencies),
+                          .routing = std::move(routing),
+                          .options = lifecycle_of(job, edges),
+                          .for_descendants = resource.kind == ResourceKind::remote ? rewriter_under(resource) : nullptr,
+                          .where = job.where};
+  if (job.unsent != nullptr) {
+    *job.unsent = std::move(request);
+    return ready(ResourceReply());
+  }
+  return session.monitor().register_resource(std::move(request));
 }
 
 }  // namespace
@@ -176,7 +186,9 @@ Output<void> run_registration(Registration job) {
   if (resource.reply.failed || resource.reply.unknown) {
     resource.reply.id.clear();
   }
-  resource.session->note_reply(resource);
+  if (job.unsent == nullptr) {
+    resource.session->note_reply(resource);
+  }
 }
 
 }  // namespace costack::detail

@@ -27,6 +27,8 @@ struct Registration {
   Dependencies awaited;
   bool from_secret_scope = false;
   std::unique_ptr<RareOptions> rare;
+  std::optional<Output<void>> prerequisite;
+  std::shared_ptr<RegisterRequest> unsent;  // If set, it gets the request, and the engine does not.
   std::source_location where;
 };
 

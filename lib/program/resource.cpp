@@ -213,6 +213,10 @@ RemoteComponent::RemoteComponent(Context& context, std::string type, std::string
                                  ResourceOptions options, std::source_location where)
     : Resource(declare(context, ResourceKind::remote, std::move(type), std::move(name), inputs, options, where)) {}
 
+Stash::Stash(Context& context, std::string name, Value input, ResourceOptions options, std::source_location where)
+    : CustomResource(context, std::string(type_token), std::move(name), {{"input", std::move(input)}},
+                     std::move(options), where) {}
+
 StackReference::StackReference(Context& context, const std::string& stack, std::source_location where)
     : StackReference(context, stack, stack, {}, where) {}
 

@@ -208,8 +208,15 @@ const UsedPackage* Session::use(const Package& package) {
   return &packages_.emplace_back(std::move(used));
 }
 
+void Session::require(std::string what, Output<void> done) {
+  duties.push_back({std::move(what), done});
+  prerequisite = prerequisite ? all(std::vector{*prerequisite, std::move(done)}) : std::move(done);
+}
+
 void Session::end() noexcept {
   stop();
+  callbacks = {};
+  prerequisite.reset();
   duties.clear();
   stack_outputs.clear();
   while (!kept.empty()) {

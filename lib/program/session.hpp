@@ -18,6 +18,7 @@
 #include <costack/program/monitor.hpp>
 #include <costack/program/type_registry.hpp>
 
+#include "program/callbacks.hpp"
 #include "program/resource_state.hpp"
 #include "program/secret_guard.hpp"
 
@@ -76,6 +77,10 @@ class Session final : public Supervisor, public std::enable_shared_from_this<Ses
   /// Null for the default package. Must be called in an internal scope.
   [[nodiscard]] const UsedPackage* use(const Package& package);
 
+  /// Makes `done` a duty, and holds back all that is declared from now on until it has its value.
+  /// Must be called in an internal scope.
+  void require(std::string what, Output<void> done);
+
   /// Refuses registrations from now on: the engine is about to hear that there are no more.
   void seal() noexcept { sealed_ = true; }
   /// Lets no more requests start.
@@ -94,6 +99,8 @@ class Session final : public Supervisor, public std::enable_shared_from_this<Ses
   std::vector<Duty> duties;
   std::map<std::string, Output<Value>, std::less<>> stack_outputs;
   std::vector<std::shared_ptr<void>> kept;
+  Callbacks callbacks;
+  std::optional<Output<void>> prerequisite;
   ResourceState* uncreated = nullptr;  // A registered resource that does not exist, if there is any.
   Dependencies all_created;            // A set known to hold no such resource.
 

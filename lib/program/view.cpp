@@ -5,7 +5,7 @@
 #include <costack/program/returned.hpp>
 #include <costack/value/rewrite.hpp>
 
-#include "program/session.hpp"
+#include "program/marshal.hpp"
 
 namespace costack::detail {
 namespace {
@@ -25,7 +25,48 @@ class ResultLens final : public Lens {
   PropertyPath path_;
 };
 
+class WholeLens final : public Lens {
+ public:
+  WholeLens(std::shared_ptr<Session> session, std::string name)
+      : session_(std::move(session)), name_(std::move(name)) {}
+
+  void focus(Node& self, Node& source, View& view) noexcept override {
+    view.show(self, *session_, State<Value>::value_of(source), name_, [] { return "a value does not fit its type"; });
+  }
+
+ private:
+  std::shared_ptr<Session> session_;
+  std::string name_;
+};
+
+Output<Value> resolve_whole(std::shared_ptr<Session> session, Value value, bool from_secret_scope,
+                            std::source_location where) {
+  Waiting waiting;
+  Dependencies found;
+  while (found = scan(*session, value, Form::plain, waiting, where), !waiting.empty()) {
+    co_await waiting.all();
+  }
+  mark_current({.dependencies = std::move(found)});
+  co_return lower(value, Form::plain, Edges(*session, nullptr), from_secret_scope);
+}
+
 }  // namespace
+
+Resolving start_resolving(Session* session, Value value, std::string name, std::source_location where) {
+  if (session == nullptr) {
+    throw Error::disclosed(Errc::misuse, "only a deployment can wait for the outputs in a value", where);
+  }
+  const bool from_secret_scope = session->enter("wait for a value", where).secret;
+  const FreshScope internal(Node::internal);
+  const std::shared_ptr<Session> shared = session->shared_from_this();
+  return {resolve_whole(shared, std::move(value), from_secret_scope, where),
+          std::make_unique<WholeLens>(shared, std::move(name))};
+}
+
+Session* session_of(Decoder& decoder) noexcept {
+  auto* deployment = dynamic_cast<SessionDecoder*>(&decoder);
+  return deployment != nullptr ? &deployment->session() : nullptr;
+}
 
 void View::show(Node& self, Session& session, const Value& value, std::string_view path,
                 const std::function<std::string()>& what) noexcept {
@@ -67,12 +108,11 @@ Result<Resource> rehydrate(const Value& value, Decoder& decoder) {
   if (!value.unwrapped().is_resource()) {
     return decoder.mismatch(Value::Kind::resource, value);
   }
-  auto* deployment = dynamic_cast<SessionDecoder*>(&decoder);
-  if (deployment == nullptr) {
+  Session* session = session_of(decoder);
+  if (session == nullptr) {
     return decoder.error(Errc::misuse, "a resource can be decoded only from an output of a deployment");
   }
-  Session& session = deployment->session();
-  return Resource(Rehydrated{session.share(session.resolve(value.unwrapped().as_resource()))});
+  return Resource(Rehydrated{session->share(session->resolve(value.unwrapped().as_resource()))});
 }
 
 Error wrong_resource_type(const Resource& resource, const Decoder& decoder) {

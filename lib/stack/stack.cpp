@@ -102,8 +102,8 @@ void Stack::start_refresh(RunOptions options, Handler<Summary> handler) const {
   start_job(*this, {Kind::refresh, std::nullopt, std::move(options)}, std::move(handler));
 }
 
-void Stack::start_destroy(RunOptions options, Handler<Summary> handler) const {
-  start_job(*this, {Kind::destroy, std::nullopt, std::move(options)}, std::move(handler));
+void Stack::start_destroy(std::optional<Program> program, RunOptions options, Handler<Summary> handler) const {
+  start_job(*this, {Kind::destroy, std::move(program), std::move(options)}, std::move(handler));
 }
 
 void Stack::start_outputs(Handler<Map> handler) const {

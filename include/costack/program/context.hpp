@@ -50,6 +50,28 @@ class Context {
     return {start_invoke(std::move(token), std::move(arguments).take(), options, where), where};
   }
 
+  /// Whether a provider has an object of this type and id, which `state` helps it find. Nothing is registered.
+  /// The answer is unknown whenever the result of a function would be.
+  [[nodiscard]] Output<bool> exists(std::string type, const Input<std::string>& id, Properties state = {},
+                                    const InvokeOptions& options = {},
+                                    std::source_location where = std::source_location::current());
+
+  /// `value` as a `T`, once all the outputs in it have ended, with the marks of them all.
+  template <class T = Value>
+  [[nodiscard]] Output<T> resolve(Value value, std::source_location where = std::source_location::current()) const {
+    return detail::resolve<T>(session_, std::move(value), {}, where);
+  }
+
+  /// Changes each resource that is made from now on, after its own transforms and those of its ancestors.
+  void transform_resources(ResourceTransform transform, std::source_location where = std::source_location::current());
+  /// Changes each function that is invoked from now on.
+  void transform_invokes(InvokeTransform transform, std::source_location where = std::source_location::current());
+
+  /// Fails the run, before any more is registered, unless the Pulumi CLI's version lies in `range`, such as
+  /// `>=3.200.0 <4.0.0`. Other engines pass.
+  void require_pulumi_version(const Input<std::string>& range,
+                              std::source_location where = std::source_location::current());
+
   /// Makes a `T` that lives until the run has ended, as a component with member coroutines must. Its constructor
   /// must not throw once it has started one, which would go on with destroyed members.
   template <class T, class... Arguments>

@@ -16,6 +16,10 @@ struct Features {
   bool invoke_depends_on = true;     ///< The engine holds an invoke back while a dependency is not yet created.
   bool invoke_output_values = true;  ///< Each leaf of an invoke's arguments and result has its own marks.
   bool call_output_values = true;    ///< The same for method calls.
+  bool hooks = true;
+  bool error_hooks = true;
+  bool transforms = true;  ///< Of the resources that remote components make.
+  bool invoke_transforms = true;
 };
 
 /// The facts of one run.

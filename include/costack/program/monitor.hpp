@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <source_location>
@@ -40,6 +42,39 @@ struct AliasSpec {
   bool no_parent = false;
 };
 
+enum class HookMoment : std::uint8_t {
+  before_create,
+  after_create,
+  before_update,
+  after_update,
+  before_delete,
+  after_delete,
+  on_error,
+};
+
+/// The hooks of a resource, by name. No list is empty.
+using HookNames = std::map<HookMoment, std::vector<std::string>>;
+
+/// What an engine tells a hook. See `HookEvent`.
+struct HookCall {
+  Urn urn{};
+  std::string id{};
+  Map new_inputs{};
+  Map old_inputs{};
+  Map new_outputs{};
+  Map old_outputs{};
+  std::string failed_operation{};
+  std::vector<std::string> errors{};
+};
+
+struct HookRequest {
+  std::string name{};
+  bool for_errors = false;
+  bool in_preview = false;
+  bool ignore_errors = false;
+  std::function<Output<bool>(HookCall)> run{};  ///< Gives whether to try again.
+};
+
 /// The options that few resources set.
 struct LifecycleOptions {
   std::optional<bool> protect{};  ///< Unset inherits from the parent, as does `retain_on_delete`.
@@ -57,7 +92,15 @@ struct LifecycleOptions {
   std::optional<Value> replacement_trigger{};
   std::map<std::string, std::string> providers{};  ///< Package name to `URN::ID`, for a component's children.
   std::map<std::string, std::string> env_var_mappings{};
+  HookNames hooks{};
 };
+
+struct RegisterRequest;
+struct InvokeRequest;
+
+/// Changes a request that a remote component makes. It gives nothing to leave the request as it is.
+template <class Request>
+using Rewriter = std::function<Output<std::optional<Request>>(Request)>;
 
 struct RegisterRequest {
   std::string type{};
@@ -70,6 +113,7 @@ struct RegisterRequest {
   PropertyDependencies property_dependencies{};  ///< An entry for every input.
   Routing routing{};
   LifecycleOptions options{};
+  Rewriter<RegisterRequest> for_descendants{};  ///< Set only if `remote`.
   std::source_location where{};
 };
 
@@ -115,7 +159,8 @@ struct InvokeReply {
 /// All that a program knows of an engine.
 ///
 /// Every member is called inside the program's runtime, in a scope that has read no secret. Calls overlap. A refusal,
-/// or a lost connection, is a failed output; its message must hold no secret.
+/// or a lost connection, is a failed output; its message must hold no secret. A monitor calls the functions that it
+/// is given in the same way, until `finish` has ended, and their outputs are never unknown.
 class Monitor {
  public:
   Monitor() = default;
@@ -134,6 +179,17 @@ class Monitor {
   virtual Output<InvokeReply> call(InvokeRequest request) = 0;
   /// `urn` may be empty.
   virtual Output<void> log(Severity severity, std::string message, Urn urn) = 0;
+  /// Gives nothing if that is not yet known. By default it fails as `unsupported`, as does the next.
+  virtual Output<std::optional<bool>> exists(ReadRequest request);
+  /// Ends before a resource names the hook.
+  virtual Output<void> register_hook(HookRequest request);
+  /// For all the resources that remote components make. By default it does nothing, as do the next three.
+  virtual Output<void> rewrite_resources(Rewriter<RegisterRequest> rewriter);
+  /// For the functions that remote components invoke.
+  virtual Output<void> rewrite_invokes(Rewriter<InvokeRequest> rewriter);
+  virtual Output<void> require_pulumi_version(std::string range);
+  /// Called before `finish` in a preview that lacks resources, because code stopped on an unknown.
+  virtual void note_incomplete() {}
   /// Called once, last, and only after a clean run: it tells the engine to delete all that was not registered.
   virtual Output<void> finish() = 0;
 };

@@ -76,6 +76,27 @@ class RemoteComponent : public Resource {
   }
 };
 
+/// Keeps a value in the stack's state.
+class Stash : public CustomResource {
+ public:
+  static constexpr std::string_view type_token = "pulumi:index:Stash";
+
+  Stash(Context& context, std::string name, Value input, ResourceOptions options = {},
+        std::source_location where = std::source_location::current());
+  explicit Stash(Rehydrated existing) noexcept : CustomResource(std::move(existing)) {}
+
+  /// The value that it is given now.
+  template <class T = Value>
+  [[nodiscard]] Output<T> input(std::source_location where = std::source_location::current()) const {
+    return output<T>("input", where);
+  }
+  /// The value that it was created with.
+  template <class T = Value>
+  [[nodiscard]] Output<T> kept(std::source_location where = std::source_location::current()) const {
+    return output<T>("output", where);
+  }
+};
+
 /// The outputs of another stack, whose name is `organization/project/stack`.
 class StackReference : public CustomResource {
  public:

@@ -3,6 +3,8 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <source_location>
+#include <string>
 #include <utility>
 
 #include <costack/async/input.hpp>
@@ -13,6 +15,7 @@
 namespace costack {
 namespace detail {
 
+class Session;
 struct ResourceState;
 
 /// An output, or a resource, that stands in a value.
@@ -30,10 +33,25 @@ struct Live final : Deferred {
 /// The same output, but marshalled as what `change` gives for its value.
 [[nodiscard]] Value defer(const Live& output, std::function<Value(const Value&)> change);
 
+/// `value` as a `T`, once all the outputs in it have ended. See view.hpp.
+template <class T>
+[[nodiscard]] Output<T> resolve(Session* session, Value value, std::string name, std::source_location where);
+/// Null unless `decoder` decodes for a deployment.
+[[nodiscard]] Session* session_of(Decoder& decoder) noexcept;
+
 template <class T>
 struct InputCodec {
   static Value encode(const T& input) {
     return input.if_value() != nullptr ? to_value(*input.if_value()) : to_value(input.output());
+  }
+
+  template <class Held>
+  static Result<T> decode_holding(const Value& value, Decoder& decoder) {
+    if (value.is_deferred() || (value.contains_deferred() && !HoldsInputs<Held>)) {
+      return success(T(detail::resolve<Plain<Held>>(session_of(decoder), value, decoder.path(), {})));
+    }
+    BOOST_OUTCOME_TRY(Held held, from_value<Held>(value, decoder));
+    return success(T(std::move(held)));
   }
 };
 
@@ -71,10 +89,17 @@ struct Codec<Output<T>> {
 };
 
 template <class T>
-struct Codec<Input<T>> : detail::InputCodec<Input<T>> {};
+struct Codec<Input<T>> : detail::InputCodec<Input<T>> {
+  static Result<Input<T>> decode(const Value& value, Decoder& decoder) {
+    return Codec::template decode_holding<T>(value, decoder);
+  }
+};
 
 template <class T>
 struct Codec<Input<std::optional<T>>> : detail::InputCodec<Input<std::optional<T>>> {
+  static Result<Input<std::optional<T>>> decode(const Value& value, Decoder& decoder) {
+    return Codec::template decode_holding<std::optional<T>>(value, decoder);
+  }
   static bool is_unset(const Input<std::optional<T>>& input) {
     return input.if_value() != nullptr && !input.if_value()->has_value();
   }

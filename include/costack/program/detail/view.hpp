@@ -78,4 +78,19 @@ template <class T>
   return Access::output<T>(NodeRef::adopt(node));
 }
 
+/// The node that ends once all the outputs in a value have, and the lens that then shows the value.
+struct Resolving {
+  Output<Value> whole;
+  std::unique_ptr<Lens> lens;
+};
+
+/// `name` is what an error calls the value. Throws if `session` is null.
+[[nodiscard]] Resolving start_resolving(Session* session, Value value, std::string name, std::source_location where);
+
+template <class T>
+Output<T> resolve(Session* session, Value value, std::string name, std::source_location where) {
+  Resolving started = start_resolving(session, std::move(value), std::move(name), where);
+  return make_view<T>(Access::node(started.whole), std::move(started.lens), where);
+}
+
 }  // namespace costack::detail
