@@ -2,7 +2,9 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
+#include <costack/policy/pack.hpp>
 #include <costack/program/context.hpp>
 #include <costack/provider/factory.hpp>
 
@@ -13,6 +15,7 @@ struct Application {
   Program program;
   std::map<std::string, ProviderFactory> providers{};
   std::string default_project{};  ///< If there is no project file.
+  std::vector<PolicyPack> policies{};
 };
 
 /// Parses the arguments, does what they ask, and gives the exit code.

@@ -20,6 +20,8 @@ class StackCategory final : public std::error_category {
         return "protected resource";
       case StackErrc::unsettled:
         return "interrupted operations are unsettled";
+      case StackErrc::policy_violation:
+        return "policy violation";
     }
     return "unknown";
   }

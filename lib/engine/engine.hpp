@@ -22,6 +22,7 @@ struct Site {
   Map config{};  ///< Laid over the stored configuration, whose keys are `namespace:key` as these are.
   std::filesystem::path root_directory{};
   std::shared_ptr<ProviderSource> providers{};
+  std::vector<PolicyPack> policies{};
 };
 
 /// Runs a job on the embedded engine: takes the lock, does the work, closes its providers and releases the lock.

@@ -54,7 +54,7 @@ Result<engine::Site> locate(const StackOptions& options) {
   }
   BOOST_OUTCOME_TRY(engine::StackLocation location,
                     engine::StackLocation::make(state_dir, options.project, options.name));
-  return engine::Site{std::move(location), std::move(key), options.config, directory};
+  return engine::Site{std::move(location), std::move(key), options.config, directory, nullptr, options.policies};
 }
 
 asio::awaitable<engine::Site> find_site(Run& run, const StackOptions& options) {

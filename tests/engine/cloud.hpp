@@ -170,14 +170,16 @@ inline Lines lines_of(const std::vector<Step>& steps) {
 
 /// A stack of things.
 struct CloudStack : Stacks {
-  [[nodiscard]] Stack on(const std::string& name = "dev") {
+  [[nodiscard]] Stack on(const std::string& name = "dev") { return {io.get_executor(), cloud_options(name)}; }
+
+  [[nodiscard]] StackOptions cloud_options(const std::string& name = "dev") {
     StackOptions all = options(name);
     all.config = config;
     all.providers["cloud"] = [this](const asio::any_io_executor& executor, const std::optional<Parameterization>&) {
       return ready(std::shared_ptr<Provider>(std::make_shared<Things>(cloud, executor)));
     };
     cloud.calls.clear();
-    return {io.get_executor(), std::move(all)};
+    return all;
   }
 
   /// The provider's calls. Throws if the update fails.

@@ -12,6 +12,7 @@ enum class StackErrc {
   unplanned,           ///< A deletion or replacement was needed that the plan did not show, and was not allowed.
   protected_resource,  ///< A protected resource would have been deleted or replaced.
   unsettled,           ///< An earlier run was interrupted while creating. See `RunOptions::settle`.
+  policy_violation,    ///< A mandatory policy refused a resource or the stack.
 };
 
 [[nodiscard]] std::error_code make_error_code(StackErrc code) noexcept;

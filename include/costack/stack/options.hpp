@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <costack/async/output.hpp>
+#include <costack/policy/pack.hpp>
 #include <costack/provider/factory.hpp>
 #include <costack/stack/events.hpp>
 
@@ -40,6 +41,7 @@ struct StackOptions {
   /// Providers written in C++, by package. A run makes one for each provider resource, and shares it with no other.
   std::map<std::string, ProviderFactory> providers{};
   std::optional<PulumiBackend> pulumi{};  ///< If set, Pulumi's engine runs the program in place of the embedded one.
+  std::vector<PolicyPack> policies{};     ///< Enforced in each preview, update and import.
 };
 
 /// An option that does not apply to the operation, or that the engine cannot honour, is an error.
