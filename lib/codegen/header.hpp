@@ -75,8 +75,6 @@ void write_enum(Header& header, const Name& name, const schema::Enum& enumeratio
                                                              std::string_view more = {});
 /// An `sdk::Preset`.
 [[nodiscard]] std::string preset_of(const schema::Property& property);
-/// Whether a program must give it.
-[[nodiscard]] bool must_be_given(const schema::Property& property);
 
 // secrets.cpp
 

@@ -211,11 +211,4 @@ bool Layout::holds_in_place(const Shape* outer, const Shape& inner) const {
          (outer == nullptr || inner.object->package != &package || inner.order < outer->order);
 }
 
-const schema::Type* single_element(const schema::Property& property) {
-  const schema::Type& type = schema::unwrapped(*property.type);
-  const bool is_single =
-      property.max_items == 1 && type.kind == Kind::array && schema::unwrapped(*type.element).kind == Kind::object;
-  return is_single ? type.element : nullptr;
-}
-
 }  // namespace costack::codegen

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "schema/package.hpp"
+#include "schema/properties.hpp"
 
 // What everything in a package is called, and which header it is in.
 namespace costack::codegen {
@@ -74,8 +74,5 @@ class Layout {
  private:
   std::vector<std::unique_ptr<const Layout>> dependencies_;
 };
-
-/// The type of the one object in a block that allows no more, with its `input` if it has one. Otherwise null.
-[[nodiscard]] const schema::Type* single_element(const schema::Property& property);
 
 }  // namespace costack::codegen

@@ -7,7 +7,7 @@
 #include <costack/value/property_path.hpp>
 
 #include "codegen/header.hpp"
-#include "codegen/identifiers.hpp"
+#include "codegen/member_names.hpp"
 #include "codegen/source_text.hpp"
 
 namespace costack::codegen {
@@ -97,7 +97,7 @@ Call call_of(Header& header, const Unit& unit) {
   const schema::Function& function = *unit.function;
   Call call{.result = "void", .arguments = header.companion(unit, unit.arguments), .parameter = {}, .kind = {}};
   call.parameter = fmt::format("const {}& args{}", call.arguments,
-                               std::ranges::any_of(function.inputs, must_be_given) ? "" : " = {}");
+                               std::ranges::any_of(function.inputs, schema::must_be_given) ? "" : " = {}");
   call.kind.push_back(".token = " + literal(function.token));
   if (function.kind != schema::Function::Kind::method) {
     call.kind.push_back(".package = " + header.package_function());
@@ -166,22 +166,34 @@ Texts kind_of(const schema::Resource& resource, const Layout& layout, bool for_r
   return kind;
 }
 
-void write_read(Header& header, const Unit& unit) {
-  const std::string state = header.spell(unit.state);
-  header.write("\n  /// An object that exists already, and that this stack does not manage.\n");
-  Texts parameters{"costack::Context& context", "std::string_view name", "const sdk::Arg<std::string>& id"};
+// Both take an id, and perhaps what else helps the provider to find the object.
+void write_look_ups(Header& header, const Unit& unit) {
+  Texts finding{"const sdk::Arg<std::string>& id"};
   if (!unit.state.stem.empty()) {
-    const bool required = std::ranges::any_of(unit.resource->state_inputs, must_be_given);
-    parameters.push_back(fmt::format("const {}& state{}", state, required ? "" : " = {}"));
+    const bool required = std::ranges::any_of(unit.resource->state_inputs, schema::must_be_given);
+    finding.push_back(fmt::format("const {}& state{}", header.spell(unit.state), required ? "" : " = {}"));
   }
-  parameters.emplace_back("const costack::ResourceOptions& options = sdk::no_options");
-  parameters.emplace_back(where_parameter);
-  header.write(listed(fmt::format("  [[nodiscard]] static {} read(", unit.name.stem), parameters, ") {", "      "));
-  header.write(listed(fmt::format("    return {}(sdk::read(\n        ", unit.name.stem),
-                      around("context", kind_of(*unit.resource, header.layout, true),
-                             {"name, id", unit.state.stem.empty() ? "{}" : "state", "options, where"}),
-                      "));", "        "));
-  header.write("  }\n");
+  const auto parameters = [&finding](Texts first, std::string_view options) {
+    first.insert(first.end(), finding.begin(), finding.end());
+    first.push_back(fmt::format("const costack::{}& options = sdk::no_options", options));
+    first.emplace_back(where_parameter);
+    return first;
+  };
+  const char* const state = unit.state.stem.empty() ? "{}" : "state";
+  header.write("\n  /// An object that exists already, and that this stack does not manage.\n");
+  header.write(listed(fmt::format("  [[nodiscard]] static {} read(", unit.name.stem),
+                      parameters({"costack::Context& context", "std::string_view name"}, "ResourceOptions"), ") {",
+                      "      "));
+  header.write(
+      listed(fmt::format("    return {}(sdk::read(\n        ", unit.name.stem),
+             around("context", kind_of(*unit.resource, header.layout, true), {"name, id", state, "options, where"}),
+             "));", "        "));
+  header.write("  }\n\n  /// Whether the provider has such an object. Nothing is registered.\n");
+  header.write(listed("  [[nodiscard]] static costack::Output<bool> exists(",
+                      parameters({"costack::Context& context"}, "InvokeOptions"), ") {", "      "));
+  header.write(fmt::format(
+      "    return sdk::exists(context, {{.token = type_token, .package = package_}}, id, {}, options, where);\n  }}\n",
+      state));
 }
 
 std::string parameterization(const Parameterization& own) {
@@ -298,15 +310,14 @@ void write_resource(Header& header, const Unit& unit) {
   header.write(fmt::format(
       "  explicit {}(costack::Rehydrated existing) noexcept : costack::{}(std::move(existing)) {{}}\n", name, base));
   if (!resource.is_provider && !resource.is_component) {
-    write_read(header, unit);
+    write_look_ups(header, unit);
   }
   if (std::ranges::any_of(resource.outputs, [&header](const schema::Property& property) {
         return holds_secrets(header.layout, *property.type);
       })) {
     write_secrets(header, unit.name, resource.outputs);
   }
-  // A property hides the members that every resource has: `role.name()` must not give the name in the program.
-  NameScope scope{"admits", "read", "type_prefix", "type_token"};
+  NameScope scope = resource_scope();
   for (const schema::Property& property : resource.outputs) {
     write_accessor(header, unit, scope.lower(property.name), property);
   }

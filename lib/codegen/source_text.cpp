@@ -1,6 +1,7 @@
 #include "codegen/source_text.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include <fmt/core.h>
@@ -31,6 +32,15 @@ bool misleads(std::string_view text) {
                              (byte(1) == 0x81 && last >= 0xa6 && last <= 0xa9));
 }
 
+// Not a control character, an invisible one or a tag.
+bool shows(std::string_view letter) {
+  const auto within = [letter](std::string_view first, std::string_view last) {
+    return letter >= first && letter <= last;
+  };
+  return !within("\u0080", "\u00a0") && letter != "\u00ad" && letter != "\u061c" && !within("\u2000", "\u200f") &&
+         !within("\u2028", "\u202f") && !within("\u205f", "\u206f") && letter != "\ufeff" && letter < "\U000e0000";
+}
+
 std::string printable(std::string_view line) {
   std::string shown;
   for (std::size_t at = 0; at < line.size(); ++at) {
@@ -48,11 +58,11 @@ std::string printable(std::string_view line) {
 
 std::string_view trim_end(std::string_view text) { return text.substr(0, text.find_last_not_of(" \t\r\n") + 1); }
 
-void append_line(std::string& out, std::string_view line, std::string_view indent) {
+void append_line(std::string& out, std::string_view line, std::string_view start) {
   line = trim_end(line);
   // A final backslash, or its trigraph, would join the next line to this one.
   const bool joins = line.ends_with('\\') || line.ends_with("?\?/");
-  out += fmt::format("{}///{}{}{}\n", indent, line.empty() ? "" : " ", line, joins ? " ." : "");
+  out += fmt::format("{}{}{}{}\n", start, line.empty() ? "" : " ", line, joins ? " ." : "");
 }
 
 }  // namespace
@@ -72,10 +82,33 @@ std::string literal(std::string_view text) {
   return text.find('\0') == std::string_view::npos ? quoted : fmt::format("{{{}, {}}}", quoted, text.size());
 }
 
-std::string comment(std::string_view text, std::string_view indent) {
+std::string readable_literal(std::string_view text) {
+  const bool is_text = detail::is_utf8(text);
+  std::string quoted = "\"";
+  while (!text.empty()) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    const std::string_view letter = text.substr(0, is_text && lead >= 0x80 ? std::countl_one(lead) : 1);
+    text.remove_prefix(letter.size());
+    if (const std::size_t named = std::string_view("\n\r\t\"\\").find(letter); named != std::string_view::npos) {
+      quoted += {'\\', "nrt\"\\"[named]};
+    } else if (letter == "?" && quoted.back() == '?') {
+      quoted += "\\?";
+    } else if (letter.size() > 1 ? shows(letter) : lead >= ' ' && lead <= '~') {
+      quoted += letter;
+    } else {
+      for (const char byte : letter) {
+        quoted += fmt::format("\\{:03o}", static_cast<unsigned char>(byte));
+      }
+    }
+  }
+  return quoted + '"';
+}
+
+std::string comment(std::string_view text, std::string_view indent, std::string_view marker) {
+  const std::string start = std::string(indent).append(marker);
   std::string prose = without(text, "{{% examples %}}", "{{% /examples %}}");
   prose = without(prose, "<!--Start PulumiCodeChooser -->", "<!--End PulumiCodeChooser -->");
-  const std::size_t width = line_width - indent.size() - 4;
+  const std::size_t width = line_width - start.size() - 1;
   std::string out;
   bool after_blank = true;
   for (std::string_view rest = trim_end(prose); !rest.empty();) {
@@ -92,10 +125,10 @@ std::string comment(std::string_view text, std::string_view indent) {
       if (cut == std::string_view::npos) {
         break;
       }
-      append_line(out, line.substr(0, cut), indent);
+      append_line(out, line.substr(0, cut), start);
       line.remove_prefix(cut + 1);
     }
-    append_line(out, line, indent);
+    append_line(out, line, start);
   }
   return out;
 }

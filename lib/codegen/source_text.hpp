@@ -13,8 +13,11 @@ inline constexpr std::size_t line_width = 120;
 /// What initialises a string or a view with exactly these bytes. It is ASCII, on one line.
 [[nodiscard]] std::string literal(std::string_view text);
 
-/// Whole `///` lines, or nothing for no text. Examples in other languages are left out.
-[[nodiscard]] std::string comment(std::string_view text, std::string_view indent);
+/// A string literal for people to read: it keeps UTF-8 that shows, and names the usual escapes. It may hold a NUL.
+[[nodiscard]] std::string readable_literal(std::string_view text);
+
+/// Whole lines that begin with `marker`, or nothing for no text. Examples in other languages are left out.
+[[nodiscard]] std::string comment(std::string_view text, std::string_view indent, std::string_view marker = "///");
 
 /// `[[deprecated("...")]]`.
 [[nodiscard]] std::string deprecated(std::string_view message);

@@ -1,14 +1,13 @@
 // Writes structs of arguments, objects and enums.
 
 #include <algorithm>
-#include <tuple>
 
 #include <fmt/format.h>
 
 #include <costack/value/json.hpp>
 
 #include "codegen/header.hpp"
-#include "codegen/identifiers.hpp"
+#include "codegen/member_names.hpp"
 #include "codegen/source_text.hpp"
 
 namespace costack::codegen {
@@ -17,10 +16,6 @@ namespace {
 using Kind = schema::Type::Kind;
 
 std::string json_literal(const Value& value) { return literal(to_json(value).value()); }
-
-bool has_preset(const schema::Property& property) {
-  return !property.constant.is_null() || !property.default_value.is_null() || !property.default_environment.empty();
-}
 
 const schema::Type& without_optional(const schema::Type& type) {
   return type.kind == Kind::optional ? *type.element : type;
@@ -32,24 +27,6 @@ std::string documentation(const schema::Property& property) {
     text += "  /// Changing it replaces the resource.\n";
   }
   return text;
-}
-
-struct Member {
-  std::string name;
-  const schema::Property* property;
-};
-
-/// In the order that designated initialisers must follow. A constant has no member, and so no name.
-std::vector<Member> members_of(const schema::Properties& properties) {
-  NameScope scope;
-  std::vector<Member> members;
-  for (const schema::Property& property : properties) {
-    if (property.name != "__self__") {
-      members.push_back({property.constant.is_null() ? scope.lower(property.name) : std::string(), &property});
-    }
-  }
-  std::ranges::sort(members, {}, [](const Member& member) { return std::tie(member.name, member.property); });
-  return members;
 }
 
 /// The part of a table's row that leads to the objects inside a property, unless a union is in the way.
@@ -76,11 +53,8 @@ std::string write_member(Header& header, const std::string& owner, const Member&
   const schema::Type& type = single != nullptr ? *single : without_optional(*property.type);
   std::vector<std::string> row{".name = " + literal(property.name)};
   if (!member.name.empty()) {
-    const schema::Object* object = schema::unwrapped(type).object;
     const std::string takes = header.input_type(type);
-    const Shape* inner = object != nullptr ? header.layout.of(object->package).find(object) : nullptr;
-    const bool in_place = inner != nullptr && header.layout.holds_in_place(outer, *inner) &&
-                          (type.kind == Kind::input || inner->in_plain_slot);
+    const bool in_place = is_in_place(header.layout, outer, property);
     const bool required = must_be_given(property);
     header.write(documentation(property) + "  " + header.deprecation(property.deprecation));
     if (in_place) {
@@ -119,10 +93,6 @@ std::string marks_of(const Shape& shape) {
 }
 
 }  // namespace
-
-bool must_be_given(const schema::Property& property) {
-  return property.required() && !has_preset(property) && property.name != "__self__";
-}
 
 std::string preset_of(const schema::Property& property) {
   std::vector<std::string> parts;
@@ -165,7 +135,7 @@ bool write_arguments(Header& header, const Name& name, const schema::Properties&
   header.write("  static const sdk::Table table_;\n};\n");
   header.write_table(name.space,
                      table.ends_with("{{\n") ? table.substr(0, table.size() - 2) + "};\n" : table + "}};\n");
-  return std::ranges::any_of(properties, must_be_given);
+  return std::ranges::any_of(properties, schema::must_be_given);
 }
 
 std::pair<std::string, std::string> reading_of(Header& header, const schema::Property& property,
@@ -188,8 +158,7 @@ void write_object(Header& header, const Name& name, const schema::Properties& pr
   if (shape != nullptr && header.layout.package.origin == schema::Package::Origin::pulumi) {
     header.write(fmt::format("  static constexpr std::string_view marks_ = {};\n", marks_of(*shape)));
   }
-  // An output has these members already.
-  NameScope scope{"apply", "async_wait", "at", "recover", "resolution", "then", "value_type"};
+  NameScope scope = object_scope();
   for (const schema::Property& property : properties) {
     const auto [type, key] = reading_of(header, property);
     header.write(
@@ -206,15 +175,12 @@ void write_object(Header& header, const Name& name, const schema::Properties& pr
 void write_enum(Header& header, const Name& name, const schema::Enum& enumeration) {
   header.begin(name.space);
   header.write(fmt::format("{}enum class {} {{\n", comment(enumeration.description, ""), name.stem));
-  NameScope scope;
+  const std::vector<std::string> names = enumerator_names(enumeration);
   std::string values;
-  for (const schema::EnumValue& entry : enumeration.values) {
+  for (std::size_t index = 0; const schema::EnumValue& entry : enumeration.values) {
     const std::string json = to_json(entry.value).value();
-    const std::string_view text = entry.value.is_string() ? entry.value.as_string() : json;
-    const std::string label = (entry.value.is_number() && text.starts_with('-') ? "minus_" : "") + std::string(text);
     const std::string attribute = (entry.deprecation ? " " : "") + header.deprecation(entry.deprecation, "");
-    header.write(fmt::format("{}  {}{},\n", comment(entry.description, "  "),
-                             scope.lower(entry.name.empty() ? label : entry.name), attribute));
+    header.write(fmt::format("{}  {}{},\n", comment(entry.description, "  "), names[index++], attribute));
     values +=
         "\n      " + literal((values.empty() ? "[" : "") + json + (&entry == &enumeration.values.back() ? "]" : ","));
   }

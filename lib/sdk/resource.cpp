@@ -35,11 +35,24 @@ void add_missing(std::vector<std::string>& list, std::initializer_list<std::stri
   }
 }
 
+// With no more than a version and a URL, `given` amends the generated package. Otherwise it replaces it.
+Package amended(Package generated, const Package& given) {
+  if (given != Package{.version = given.version, .download_url = given.download_url}) {
+    return given;
+  }
+  // To name the version that a parameterized package has already says nothing of its plugin's.
+  const auto& own = generated.parameterization ? generated.parameterization : generated.extension;
+  if (!given.version.empty() && given.version != (own ? own->version : generated.version)) {
+    generated.version = given.version;
+    generated.checksums.clear();
+  }
+  generated.download_url = given.download_url.empty() ? generated.download_url : given.download_url;
+  return generated;
+}
+
 template <class Options>
 Options with_package(Options options, const Kind& kind) {
-  if (options.package == Package()) {
-    options.package = kind.package();
-  }
+  options.package = amended(kind.package(), options.package);
   if constexpr (std::is_same_v<Options, ResourceOptions>) {
     add_missing(options.additional_secret_outputs, kind.secret_outputs);
   }
@@ -88,6 +101,12 @@ Rehydrated read(Context& context, const Kind& kind, std::string_view name, const
                                     .read_id = id.value(),
                                     .where = where},
                                    with_package(options, kind))};
+}
+
+Output<bool> exists(Context& context, const Kind& kind, const Arg<std::string>& id, detail::Given state,
+                    const InvokeOptions& options, Where where) {
+  return context.exists(std::string(kind.token), context.resolve<std::string>(id.value(), where),
+                        encode(context, kind, state, where), with_package(options, kind), where);
 }
 
 detail::Place detail::start_invoke(Context& context, const Kind& kind, Given arguments, const InvokeOptions& options,

@@ -239,6 +239,13 @@ A standing_for(Value whole) {
 }
 
 }  // namespace detail
+
+/// Any value, or an output of one, in the place of the struct `A`. Only the provider checks it. Null leaves it out.
+template <Arguments A>
+[[nodiscard]] A unchecked(const Value& value) {
+  return detail::standing_for<A>(value.is_null() ? Value(false) : value);
+}
+
 }  // namespace costack::sdk
 
 template <std::derived_from<costack::sdk::detail::Slot> T>

@@ -141,8 +141,7 @@ class Object : public Fields<detail::Held> {
   /// As an argument.
   template <Arguments A>
   operator A() const {
-    const Value value = detail::checked<A>(*this);
-    return detail::standing_for<A>(value.is_null() ? Value(false) : value);
+    return sdk::unchecked<A>(detail::checked<A>(*this));
   }
 
   friend bool operator==(const Object& left, const Object& right) {

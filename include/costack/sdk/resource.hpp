@@ -45,6 +45,8 @@ inline constexpr detail::NoOptions no_options{};
                                  const ResourceOptions& options, Where where);
 [[nodiscard]] Rehydrated read(Context& context, const Kind& kind, std::string_view name, const Arg<std::string>& id,
                               detail::Given state, const ResourceOptions& options, Where where);
+[[nodiscard]] Output<bool> exists(Context& context, const Kind& kind, const Arg<std::string>& id, detail::Given state,
+                                  const InvokeOptions& options, Where where);
 
 template <class T>
 [[nodiscard]] Output<T> output(const Resource& resource, const Key& key, Where where) {

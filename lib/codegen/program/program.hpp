@@ -18,8 +18,8 @@ struct Package;
 // From PCL, the language that Pulumi's converters write, to a C++ program.
 namespace costack::codegen {
 
-/// Gives the schema of a plugin, or of its `parameterization`, which stands for an extension too. An empty version means
-/// the newest. It is asked once for each package.
+/// Gives the schema of a plugin, or of its `parameterization`, which stands for an extension too. An empty version
+/// means the newest. It is asked once for each package.
 using SchemaLoader = std::function<Result<std::shared_ptr<const schema::Package>>(const Package& plugin)>;
 
 struct ProgramDiagnostic {
@@ -47,7 +47,8 @@ struct GeneratedProgram {
 
 struct ProgramOptions {
   SchemaLoader loader{};
-  /// Otherwise an undeclared name or a missing argument is a warning, and becomes code that throws until it is filled in.
+  /// Otherwise an undeclared name or a missing argument is a warning, and becomes code that throws until it is filled
+  /// in.
   bool strict = true;
 };
 

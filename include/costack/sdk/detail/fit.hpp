@@ -100,7 +100,7 @@ consteval Fit fit_later(Tag<Held> /*from*/) {
 
 template <class To, class Held>
 consteval Fit fit_later(Tag<Input<Held>> /*from*/) {
-  return fit_later<To>(Tag<Held>());
+  return detail::fit_later<To>(Tag<Held>());
 }
 
 template <class To, class From>
@@ -108,17 +108,17 @@ consteval Fit fit() {
   if constexpr (std::is_same_v<From, Value> || std::is_same_v<From, std::nullopt_t>) {
     return Fit::good;
   } else if constexpr (costack::detail::is_output<From>) {
-    return fit_later<To>(Tag<typename From::value_type>());
+    return detail::fit_later<To>(Tag<typename From::value_type>());
   } else if constexpr (is_instance<From, Input>) {
-    return fit_later<To>(Tag<From>());
+    return detail::fit_later<To>(Tag<From>());
   } else if constexpr (is_instance<From, std::optional>) {
     return fit<To, typename From::value_type>();
   } else if constexpr (is_instance<From, std::variant>) {
-    return fit_each<To>(Tag<From>());
+    return detail::fit_each<To>(Tag<From>());
   } else if constexpr (requires { typename From::Takes; }) {
     return fit_if(std::is_same_v<typename From::Takes, To>);
   } else {
-    return fit_bare<From>(Tag<typename Level<To>::Type>());
+    return detail::fit_bare<From>(Tag<typename Level<To>::Type>());
   }
 }
 
