@@ -32,7 +32,8 @@ StackOptions stack_options(const Session& session, const Application& applicatio
                        .passphrase = std::move(key.passphrase),
                        .key_file = std::move(key.key_file),
                        .directory = session.workspace.folder(),
-                       .providers = application.providers};
+                       .providers = application.providers,
+                       .policies = application.policies};
   for (const char* variable : {"COSTACK_PASSPHRASE", "COSTACK_PASSPHRASE_FILE", "COSTACK_KEY_FILE"}) {
     options.environment.emplace(variable, std::nullopt);
   }
@@ -159,7 +160,7 @@ class Operation {
       case Verb::import:
         return stack_.async_import(program_, std::move(options), token);
       case Verb::destroy:
-        return stack_.async_destroy(std::move(options), token);
+        return stack_.async_destroy(program_, std::move(options), token);
       default:
         return stack_.async_refresh(std::move(options), token);
     }

@@ -14,6 +14,7 @@ target_link_libraries(costack_state PUBLIC costack_value PRIVATE "${COSTACK_SQLI
 costack_library(engine
   changes.cpp engine.cpp masking.cpp provider_record.cpp selector.cpp
   run/actor.cpp run/assets.cpp run/cascade.cpp run/connections.cpp run/engine_monitor.cpp run/pass.cpp run/planner.cpp
+  run/actor_hooks.cpp run/policies.cpp run/queries.cpp
   run/reader.cpp run/reconciler.cpp run/registrar.cpp run/settlement.cpp run/stack_references.cpp run/sweep.cpp
-  steps/decision.cpp steps/deletions.cpp steps/goal.cpp steps/ledger.cpp)
-target_link_libraries(costack_engine PUBLIC costack_program costack_provider costack_state)
+  steps/decision.cpp steps/deletions.cpp steps/goal.cpp steps/hooks.cpp steps/ledger.cpp)
+target_link_libraries(costack_engine PUBLIC costack_policy costack_program costack_provider costack_state)

@@ -223,28 +223,50 @@ class Execution : public OutlivesItsCoroutines {
     announce(dry);
 
     co_await stage(pass, [&] { return pass.write_corrections(); });
-    bool may_delete = kind == Job::Kind::destroy;
-    if (run_.job.program) {
+    const auto has_hooks = [](const Row& row) { return !row.record.hooks.empty(); };
+    if (run_.job.program && (kind != Job::Kind::destroy || std::ranges::any_of(pass.ledger.rows(), has_hooks))) {
       Registrar registrar(pass, reader, actor);
       EngineMonitor monitor(*runtime_, pass, registrar);
+      bool concluded = false;
+      const auto conclude = [&](bool clean) {
+        return std::exchange(concluded, true) ? ready() : follow_program(pass, registrar, sweep, clean);
+      };
+      monitor.while_hooks_live = [&]() -> Output<void> {
+        if (const Resolution<void> end = co_await conclude(true).resolution(); end.failed()) {
+          pass.fail(end.error());
+        }
+      };
       const RunReport report = co_await run_program(monitor);
       co_await stage(pass, [&] {
         monitor.conclude(report);
-        if (!pass.failed() && !pass.halted() && (pass.complete || kind == Job::Kind::import)) {
-          registrar.check_selectors();
-        }
-        return ready();
+        return conclude(report.clean);
       });
-      may_delete = report.clean && kind != Job::Kind::import;
     } else if (kind == Job::Kind::refresh) {
       co_await stage(pass, [&] { return sweep.refresh_all(settled_); });
-    }
-    if (may_delete && !pass.halted()) {
+    } else if (!pass.halted()) {
       co_await stage(pass, [&] { return sweep.delete_unwanted(); });
     }
     co_await stage(pass, [&] { return reader.finish(); });
     co_await stage(pass, [&] { return pass.write_corrections(); });
     co_return pass.finish();
+  }
+
+  /// The checks and the deletions that wait for the program's end.
+  Output<void> follow_program(std::reference_wrapper<Pass> pass, std::reference_wrapper<Registrar> registrar,
+                              std::reference_wrapper<Sweep> sweep, bool clean) {
+    const Job::Kind kind = run_.job.kind;
+    const auto goes_well = [pass] { return !pass.get().failed() && !pass.get().halted(); };
+    if (goes_well() && (pass.get().complete || kind == Job::Kind::import)) {
+      registrar.get().check_selectors();
+    }
+    if (clean && goes_well() && kind != Job::Kind::destroy && registrar.get().policies.any()) {
+      if (const Resolution<void> end = co_await registrar.get().policies.review_stack().resolution(); end.failed()) {
+        pass.get().fail(end.error());
+      }
+    }
+    if (clean && kind != Job::Kind::import && !pass.get().halted()) {
+      co_await sweep.get().delete_unwanted();
+    }
   }
 
   asio::awaitable<RunReport> run_program(Monitor& monitor) {

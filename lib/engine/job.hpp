@@ -13,7 +13,7 @@ struct Job {
   enum class Kind : std::uint8_t { preview, up, import, refresh, destroy };
 
   Kind kind = Kind::preview;
-  std::optional<Program> program{};  ///< For the first three kinds.
+  std::optional<Program> program{};  ///< For the first three kinds; for a destroy, to declare its hooks.
   RunOptions options{};
 };
 

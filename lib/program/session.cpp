@@ -26,11 +26,15 @@ bool ResourceState::descends_from(const ResourceState& ancestor) const noexcept 
   return above != nullptr;
 }
 
-Session::Session(Runtime& runtime, Monitor& monitor, Deployment deployment)
+Session::Session(Runtime& runtime, Monitor& monitor, Deployment deployment) : Session(runtime, std::move(deployment)) {
+  monitor_ = &monitor;
+}
+
+Session::Session(Runtime& runtime, Deployment deployment)
     : context_(*this),
       runtime_(&runtime),
       core_(&core_of(runtime)),
-      monitor_(&monitor),
+      monitor_(nullptr),
       first_index_(next_first_index()),
       deployment_(std::move(deployment)) {}
 

@@ -39,6 +39,8 @@ struct Duty {
 class Session final : public Supervisor, public std::enable_shared_from_this<Session> {
  public:
   Session(Runtime& runtime, Monitor& monitor, Deployment deployment);
+  /// With no engine: its resources can only be read.
+  Session(Runtime& runtime, Deployment deployment);
 
   [[nodiscard]] Context& context() noexcept { return context_; }
   [[nodiscard]] Runtime& runtime() const noexcept { return *runtime_; }

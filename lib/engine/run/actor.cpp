@@ -88,12 +88,15 @@ Output<void> Actor::note(Step step, Change change) {
 Output<void> Actor::perform(Step step, Operation intent, Request request, Recording recording,
                             std::shared_ptr<bool> given_up) {
   co_await pass_->run->slots.acquire();
-  const Semaphore::Held slot(pass_->run->slots);
+  std::optional<Semaphore::Held> slot(std::in_place, pass_->run->slots);
   if (pass_->halted() || (given_up && *given_up)) {
     co_await unknown<void>();
   }
   step = pass_->begin(std::move(step));
-  const auto end = co_await attempt(std::move(intent), std::move(request), std::move(recording)).resolution();
+  const auto end = co_await (intent.resource.hooks.empty()
+                                 ? attempt(std::move(intent), std::move(request), std::move(recording))
+                                 : persist(std::move(intent), std::move(request), std::move(recording), std::ref(slot)))
+                       .resolution();
   if (end.known() && end.value()) {
     step.id = *end.value();
   }
@@ -139,7 +142,7 @@ Output<std::optional<std::string>> Actor::attempt(Operation intent, Request requ
   co_return object_id;
 }
 
-Output<void> Actor::create(GoalPtr goal, Proposal proposal, Step step) {
+Output<void> Actor::make(GoalPtr goal, Proposal proposal, Step step) {
   ResourceRecord record = record_for(*goal, proposal.checked, nullptr);
   if (is_provider(record)) {
     record.id = boost::algorithm::hex_lower(random_bytes(16));
@@ -152,7 +155,7 @@ Output<void> Actor::create(GoalPtr goal, Proposal proposal, Step step) {
   const auto request = [&] {
     goal->made_at = ++clock_;
     return pass_->call(goal->connection, &Provider::create,
-                       CreateRequest{record.type, record.urn, proposal.checked.inputs, std::move(proposal.diff.plan),
+                       CreateRequest{record.type, record.urn, proposal.checked.inputs, proposal.diff.plan,
                                      whole(record.timeouts.create)},
                        {record.urn, secrets_in({proposal.checked.inputs})});
   };
@@ -183,7 +186,7 @@ std::vector<GoalPtr> Actor::suspects() const {
   return found;
 }
 
-Output<void> Actor::update(GoalPtr goal, Proposal proposal, Step step, EntryId id) {
+Output<void> Actor::amend(GoalPtr goal, Proposal proposal, Step step, EntryId id) {
   const ResourceRecord& old = pass_->ledger.at(id).record;
   ResourceRecord record = record_for(*goal, proposal.checked, &old);
   record.modified = timestamp();
@@ -196,7 +199,7 @@ Output<void> Actor::update(GoalPtr goal, Proposal proposal, Step step, EntryId i
     return pass_->call(
         goal->connection, &Provider::update,
         UpdateRequest{record.type, record.urn, object_of(old), old.inputs, proposal.checked.inputs,
-                      parse_paths(record.ignore_changes), std::move(proposal.diff.plan), whole(record.timeouts.update)},
+                      parse_paths(record.ignore_changes), proposal.diff.plan, whole(record.timeouts.update)},
         {record.urn, secrets_in({proposal.checked.inputs, old.inputs, old.outputs})});
   };
   const auto recording = [&](const ChangeReply& reply) {
@@ -225,6 +228,9 @@ Output<void> Actor::adopt(ResourceRecord record, Step step) {
 }
 
 Output<bool> Actor::remove(std::vector<Deletion> deletions, bool to_replace) {
+  if (!has_hooks_for(deletions)) {
+    co_return false;
+  }
   // What a cascade deletes after a failure would not be made again.
   const std::shared_ptr<bool> cascade_failed = to_replace ? std::make_shared<bool>(false) : nullptr;
   std::vector<Output<bool>> removals;
@@ -278,6 +284,21 @@ Output<bool> Actor::remove_one(Deletion deletion, std::vector<Output<bool>> user
     return change;
   };
 
+  std::optional<ResourceRecord> hooked;
+  if (has_delete_hooks(record) && record.pending_replacement && !row.retired) {
+    pass_->say(Severity::warning, "its delete hooks are not run, as its object is gone already", record.urn);
+  } else if (has_delete_hooks(record) && !record.pending_replacement && pass_->hooks.check_deletable(record)) {
+    hooked = record;
+    const Resolution<void> end = co_await pass_->hooks.run(HookMoment::before_delete, &record, nullptr).resolution();
+    if (end.failed()) {
+      if (to_replace) {
+        *cascade_failed = true;
+      }
+      pass_->fail(cannot("delete", record.urn, end.error()), record.urn);
+      co_return false;
+    }
+  }
+
   if (row.vanished) {
     co_await pass_->commit(recording({}));
   } else if (pass_->dry || !deletion.asks_provider) {
@@ -297,6 +318,12 @@ Output<bool> Actor::remove_one(Deletion deletion, std::vector<Output<bool>> user
     co_await perform(std::move(deletion.step),
                      {.kind = Operation::Kind::deleting, .target = row.id, .resource = record}, request, recording,
                      cascade_failed);
+  }
+  if (hooked) {
+    const Resolution<void> end = co_await pass_->hooks.run(HookMoment::after_delete, &*hooked, nullptr).resolution();
+    if (end.failed()) {
+      pass_->fail(cannot("finish deleting", hooked->urn, end.error()), hooked->urn);
+    }
   }
   co_return true;
 }

@@ -47,12 +47,23 @@ class Actor : public OutlivesItsCoroutines {
   using Request = std::function<Output<ChangeReply>()>;
   using Recording = std::function<Change(const ChangeReply&)>;
 
+  /// `create` and `update`, without hooks.
+  Output<void> make(GoalPtr goal, Proposal proposal, Step step);
+  Output<void> amend(GoalPtr goal, Proposal proposal, Step step, EntryId id);
+  /// Calls `act` between the hooks of a create or, if there is an `old` record, an update.
+  Output<void> with_hooks(std::optional<ResourceRecord> old, ResourceRecord wanted, std::function<Output<void>()> act);
+  /// Whether deleting these would skip no hook. If it would, the pass has failed.
+  [[nodiscard]] bool has_hooks_for(const std::vector<Deletion>& deletions) const;
+
   /// A step that asks no provider.
   Output<void> note(Step step, Change change);
   /// Of the steps that share `given_up`, none starts once one has failed.
   Output<void> perform(Step step, Operation intent, Request request, Recording recording,
                        std::shared_ptr<bool> given_up = {});
   Output<std::optional<std::string>> attempt(Operation intent, Request request, Recording recording);
+  /// Attempts for as long as error hooks ask for it. `slot` is free while they run, since they may invoke.
+  Output<std::optional<std::string>> persist(Operation intent, Request request, Recording recording,
+                                             std::reference_wrapper<std::optional<Semaphore::Held>> slot);
   Output<bool> remove_one(Deletion deletion, std::vector<Output<bool>> users, std::shared_ptr<bool> cascade_failed);
   [[nodiscard]] Change placing(ResourceRecord record);
 

@@ -3,14 +3,18 @@
 #include <algorithm>
 #include <utility>
 
+#include <costack/async/detail/scope.hpp>
+
 namespace costack::engine {
 
-/// Calls `function` in the engine's runtime, and gives its output in the program's.
-template <class Function>
-auto EngineMonitor::relay(Function function) {
+namespace {
+
+/// Calls `function` in another runtime, and gives its output in the present one. `enter` starts work in the other.
+template <class Enter, class Function>
+auto relay_to(Enter enter, Function function) {
   using T = typename std::invoke_result_t<Function&>::value_type;
   const Promise<T> promise;
-  engine_->spawn([promise, function = std::move(function)]() mutable -> Output<void> {
+  enter([promise, function = std::move(function)]() mutable -> Output<void> {
     const Resolution<T> end = co_await function().resolution();
     if (end.failed()) {
       promise.reject(end.error());
@@ -21,6 +25,14 @@ auto EngineMonitor::relay(Function function) {
     }
   });
   return promise.output();
+}
+
+}  // namespace
+
+/// Calls `function` in the engine's runtime, and gives its output in the program's.
+template <class Function>
+auto EngineMonitor::relay(Function function) {
+  return relay_to([this](auto work) { engine_->spawn(std::move(work)); }, std::move(function));
 }
 
 Output<Deployment> EngineMonitor::start() {
@@ -70,7 +82,26 @@ Output<void> EngineMonitor::log(Severity severity, std::string message, Urn urn)
   });
 }
 
-Output<void> EngineMonitor::finish() { return ready(); }
+Output<std::optional<bool>> EngineMonitor::exists(ReadRequest request) {
+  return relay([this, request = std::move(request)] { return registrar_->exists(request); });
+}
+
+Output<void> EngineMonitor::register_hook(HookRequest request) {
+  // From outside its runtime, `apply` posts to that.
+  const auto in_program = [anchor = ready()](auto work) {
+    anchor.apply([work = std::move(work)]() mutable {
+      const detail::FreshScope internal(detail::Node::internal);
+      return work();
+    });
+  };
+  request.run = [in_program, run = std::move(request.run)](HookCall call) {
+    return relay_to(in_program, [run, call = std::move(call)] { return run(call); });
+  };
+  pass_->hooks.add(std::move(request));
+  return ready();
+}
+
+Output<void> EngineMonitor::finish() { return pass_->hooks.empty() ? ready() : relay(while_hooks_live); }
 
 bool EngineMonitor::skips_resources() const {
   return pass_->failed() || pass_->halted() || pass_->run->job.kind == Job::Kind::import;

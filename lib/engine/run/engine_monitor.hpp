@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -26,8 +27,14 @@ class EngineMonitor final : public Monitor {
   Output<InvokeReply> invoke(InvokeRequest request) override;
   Output<InvokeReply> call(InvokeRequest request) override;
   Output<void> log(Severity severity, std::string message, Urn urn) override;
-  /// The deletions wait for the report, which says whether a preview is complete.
+  Output<std::optional<bool>> exists(ReadRequest request) override;
+  Output<void> register_hook(HookRequest request) override;
+  void note_incomplete() override { pass_->complete = false; }
+  /// Waits for `while_hooks_live` if the program has hooks. Otherwise it ends, and frees its memory, first.
   Output<void> finish() override;
+
+  /// What follows a clean run. It is called inside the engine's runtime, and must end with its value.
+  std::function<Output<void>()> while_hooks_live;
 
   /// Notes the program's errors in the pass. Call it inside the engine's runtime.
   void conclude(const RunReport& report);

@@ -7,6 +7,7 @@
 
 #include "engine/run/run.hpp"
 #include "engine/selector.hpp"
+#include "engine/steps/hooks.hpp"
 #include "engine/steps/ledger.hpp"
 #include "engine/steps/registry.hpp"
 #include "value/secret_filter.hpp"
@@ -106,6 +107,7 @@ class Pass : public OutlivesItsCoroutines {
   Ledger ledger;
   Registry registry;
   Selection targets;
+  RecordHooks hooks{dry, [this](std::string text, const Urn& urn) { say(Severity::warning, std::move(text), urn); }};
   bool complete = true;
   /// No record has changed, and the program would have done the same in an update.
   bool idle = true;

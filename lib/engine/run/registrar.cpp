@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/run/assets.hpp"
+#include "engine/run/queries.hpp"
 #include "engine/state/faults.hpp"
 #include "engine/state/references.hpp"
 #include "engine/steps/goal.hpp"
@@ -47,7 +48,8 @@ struct Registrar::Work {
 };
 
 Registrar::Registrar(Pass& pass, Reader& reader, Actor& actor)
-    : pass_(&pass),
+    : policies(pass),
+      pass_(&pass),
       reader_(&reader),
       actor_(&actor),
       reconciler_(pass, reader, actor),
@@ -113,6 +115,9 @@ Output<ResourceReply> Registrar::read_resource(ReadRequest request) {
 Output<ResourceReply> Registrar::enter(WorkPtr work) {
   const Deployment& deployment = pass_->run->deployment;
   const RegisterRequest& request = work->request;
+  if (recites()) {
+    co_return recite(*pass_, request.parent, request.type, request.name);
+  }
   const Urn urn = work->urn =
       Urn::make(deployment.stack, deployment.project, request.parent, request.type, request.name);
   const auto [entry, is_first] = pass_->registry.try_emplace(urn);
@@ -301,6 +306,9 @@ Output<void> Registrar::admit(WorkPtr work) {
 Output<void> Registrar::take_step(WorkPtr work) {
   const GoalPtr goal = work->goal;
   std::optional<Action>& action = work->registration->action;
+  if (policies.any() && !work->is_read) {
+    goal->record.inputs = co_await policies.review(goal->record);
+  }
   if (contains_assets(goal->record.inputs)) {
     goal->record.inputs = co_await offload(boost::asio::system_executor(),
                                            [inputs = goal->record.inputs, folder = pass_->run->site.root_directory] {
@@ -344,7 +352,7 @@ ResourceReply Registrar::reply_for(const Urn& urn) const {
 }
 
 Output<void> Registrar::register_outputs(Urn urn, Map outputs) {
-  if (pass_->registry.at(urn).fate != Fate::done || pass_->run->job.kind == Job::Kind::import) {
+  if (recites() || pass_->registry.at(urn).fate != Fate::done || pass_->run->job.kind == Job::Kind::import) {
     co_return;
   }
   const Row& row = *pass_->ledger.live(urn);
@@ -357,8 +365,16 @@ Output<void> Registrar::register_outputs(Urn urn, Map outputs) {
   }
   std::erase_if(entries, [this](const auto& entry) { return entry.second.contains_unknowns() && !pass_->dry; });
   record.outputs = with_secrecy(record, Map(std::move(entries)));
-  if (record != row.record) {
+  const ResourceRecord old = row.record;
+  if (record != old) {
     co_await pass_->commit({.put = {{row.id, std::move(record)}}});
+  }
+  if (const Registration& done = pass_->registry.at(urn); done.action && !old.hooks.empty()) {
+    const Output<void> hooks = done.is_new() ? pass_->hooks.run(HookMoment::after_create, nullptr, &row.record)
+                                             : pass_->hooks.run(HookMoment::after_update, &old, &row.record);
+    if (const Resolution<void> end = co_await hooks.resolution(); end.failed()) {
+      pass_->fail(cannot("deploy", urn, end.error()), urn);
+    }
   }
 }
 
@@ -373,30 +389,25 @@ Output<InvokeReply> Registrar::invoke(InvokeRequest request) {
                                             : failed<InvokeReply>(refusal(shown(urn.str()) + " is not in this stack"));
   }
 
-  const Urn provider = co_await provider_for(request.token, request.routing);
+  const Urn provider = co_await provider_to_ask(request.token, request.routing, request.depends_on);
+  co_return co_await ask_function(*pass_, provider, std::move(request));
+}
+
+Output<std::optional<bool>> Registrar::exists(ReadRequest request) {
+  const Urn provider = co_await provider_to_ask(request.type, request.routing, request.dependencies);
+  co_return co_await ask_existence(*pass_, provider, std::move(request));
+}
+
+Output<Urn> Registrar::provider_to_ask(std::string token, Routing routing, std::vector<Urn> after) {
+  if (recites()) {
+    co_return recorded_provider(*pass_, spec_of(std::string_view(token).substr(0, token.find(':')), routing), routing);
+  }
+  const Urn provider = co_await provider_for(std::move(token), std::move(routing));
   const auto is_missing = [this](const Urn& urn) {
     const Registration& earlier = pass_->registry.at(urn);
     return earlier.fate == Fate::failed || earlier.fate == Fate::omitted;
   };
-  if (is_missing(provider) || std::ranges::any_of(request.depends_on, is_missing)) {
-    co_return InvokeReply{.unknown = true};
-  }
-  const ConnectionPtr connection = co_await pass_->provider(provider_reference(pass_->ledger.live(provider)->record));
-  if (connection->checked.inputs.contains_unknowns()) {
-    co_return InvokeReply{.unknown = true};
-  }
-  const Resolution<FunctionReply> end =
-      co_await pass_
-          ->ask(connection, &Provider::invoke, FunctionRequest{request.token, request.arguments},
-                {.secrets = secrets_in({request.arguments})})
-          .resolution();
-  if (end.failed() || (end.known() && !end.value().failures.empty())) {
-    const Error cause = end.failed() ? end.error()
-                                     : invalid_inputs(end.value().failures,
-                                                      secrets_in({request.arguments, connection->checked.inputs}));
-    co_return cause.disclosed_context("cannot invoke " + shown(request.token), request.where);
-  }
-  co_return end.known() ? InvokeReply{.result = end.value().result} : InvokeReply{.unknown = true};
+  co_return is_missing(provider) || std::ranges::any_of(after, is_missing) ? Urn() : provider;
 }
 
 void Registrar::check_selectors() {

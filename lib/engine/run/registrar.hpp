@@ -7,6 +7,7 @@
 
 #include <costack/program/monitor.hpp>
 
+#include "engine/run/policies.hpp"
 #include "engine/run/reconciler.hpp"
 
 namespace costack::engine {
@@ -22,9 +23,12 @@ class Registrar : public OutlivesItsCoroutines {
   [[nodiscard]] Output<ResourceReply> read_resource(ReadRequest request);
   [[nodiscard]] Output<void> register_outputs(Urn urn, Map outputs);
   [[nodiscard]] Output<InvokeReply> invoke(InvokeRequest request);
+  [[nodiscard]] Output<std::optional<bool>> exists(ReadRequest request);
 
   /// Fails the pass for each selector of `replace` or `imports` that has matched nothing.
   void check_selectors();
+
+  Policies policies;
 
  private:
   struct Work;
@@ -41,6 +45,10 @@ class Registrar : public OutlivesItsCoroutines {
   [[nodiscard]] ProviderSpec spec_of(std::string_view package, const Routing& routing) const;
   /// The URN of the provider that serves a token, which is registered now if it is a default one.
   Output<Urn> provider_for(std::string token, Routing routing);
+  /// The same, but empty if that provider, or one of `after`, does not exist.
+  Output<Urn> provider_to_ask(std::string token, Routing routing, std::vector<Urn> after);
+  /// Whether the program runs only to declare its hooks.
+  [[nodiscard]] bool recites() const noexcept { return pass_->run->job.kind == Job::Kind::destroy; }
 
   Pass* pass_;
   Reader* reader_;

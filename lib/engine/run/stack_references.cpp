@@ -4,10 +4,13 @@
 #include <utility>
 #include <vector>
 
+#include <boost/algorithm/hex.hpp>
 #include <boost/asio/system_executor.hpp>
 
 #include <costack/async.hpp>
+#include <costack/program/resources.hpp>
 
+#include "engine/state/cipher.hpp"
 #include "engine/state/faults.hpp"
 #include "engine/state/snapshot.hpp"
 #include "engine/state/stacks.hpp"
@@ -36,11 +39,39 @@ class StackReferences final : public Provider {
  public:
   explicit StackReferences(const Site& site) : own_(site.location), key_(site.key) {}
 
-  Output<CheckReply> check(CheckRequest request) override { co_return unsupported(request.type); }
-  Output<ChangeReply> create(CreateRequest request) override { co_return unsupported(request.type); }
-  Output<ChangeReply> remove(RemoveRequest request) override { co_return unsupported(request.type); }
+  Output<CheckReply> check(CheckRequest request) override {
+    if (request.type != Stash::type_token) {
+      co_return unsupported(request.type);
+    }
+    if (request.inputs.size() != 1 || !request.inputs.contains("input")) {
+      co_return CheckReply{.failures = {{.reason = "a stash takes the one property `input`"}}};
+    }
+    co_return CheckReply{.inputs = request.inputs};
+  }
+
+  Output<DiffReply> diff(DiffRequest request) override {
+    DiffReply reply = co_await Provider::diff(request);
+    reply.planned_outputs = stashed(request.inputs, request.prior);
+    co_return reply;
+  }
+
+  Output<ChangeReply> create(CreateRequest request) override {
+    co_return ChangeReply{
+        .state = ObjectState{boost::algorithm::hex_lower(random_bytes(16)), stashed(request.inputs, std::nullopt)}};
+  }
+
+  Output<ChangeReply> update(UpdateRequest request) override {
+    co_return ChangeReply{.state = ObjectState{request.prior.id, stashed(request.inputs, request.prior)}};
+  }
+
+  Output<ChangeReply> remove(RemoveRequest request) override {
+    co_return request.type == Stash::type_token ? Result<ChangeReply>(ChangeReply()) : unsupported(request.type);
+  }
 
   Output<ObjectReply> read(RefreshRequest request) override {
+    if (request.type == Stash::type_token) {
+      return Provider::read(std::move(request));
+    }
     return import_object({.type = request.type, .id = request.prior.id.value_or("")});
   }
 
@@ -63,6 +94,15 @@ class StackReferences final : public Provider {
   }
 
  private:
+  [[nodiscard]] bool can_update(std::string_view /*type*/, std::string_view /*property*/) const override {
+    return true;
+  }
+
+  static Map stashed(const Map& inputs, const std::optional<ObjectState>& prior) {
+    const Value* kept = prior ? prior->outputs.find("output") : inputs.find("input");
+    return {{"input", inputs.at("input")}, {"output", kept != nullptr ? *kept : Value()}};
+  }
+
   static Error unsupported(const std::string& type) {
     return Error::disclosed(Errc::unsupported, "the embedded engine does not manage the type " + shown(type), {});
   }

@@ -6,7 +6,8 @@
 
 namespace costack::engine {
 
-/// The provider of the package `pulumi`, which reads the outputs of the other stacks in the site's state folder.
+/// The provider of the package `pulumi`, which keeps stashes, and reads the outputs of the other stacks in the site's
+/// state folder.
 [[nodiscard]] std::shared_ptr<Provider> stack_references(const Site& site);
 
 }  // namespace costack::engine

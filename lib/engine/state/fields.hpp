@@ -49,6 +49,7 @@ void for_each_field(Record& record, Visitor visit) {
   visit({31, "modified"}, record.modified);
   visit({32, "sourcePosition"}, record.source_position);
   visit({33, ""}, record.pulumi_fields);
+  visit({34, "resourceHooks"}, record.hooks);
 }
 
 /// Calls `visit(pulumi_name, seconds)` for each limit, in the order in which they are stored.

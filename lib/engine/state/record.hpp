@@ -54,6 +54,7 @@ struct ResourceRecord {
   Urn deleted_with{};
   std::vector<Urn> replace_with{};
   Value replacement_trigger{};
+  std::map<std::string, std::vector<std::string>> hooks{};  ///< Their names, by Pulumi's name for the moment.
 
   std::string created{};  ///< RFC 3339, as is `modified`.
   std::string modified{};

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "engine/state/references.hpp"
+#include "engine/steps/hooks.hpp"
 #include "engine/steps/ledger.hpp"
 #include "provider/duration.hpp"
 #include "value/secrecy.hpp"
@@ -105,6 +106,9 @@ Result<ResourceRecord> wanted_record(const Urn& urn, RegisterRequest& request, c
   record.import_id = std::move(options.import_id);
   record.replace_with = std::move(options.replace_with);
   record.replacement_trigger = options.replacement_trigger.value_or(Value());
+  for (auto& [moment, names] : options.hooks) {
+    record.hooks.emplace(key_of(moment), std::move(names));
+  }
   return record;
 }
 

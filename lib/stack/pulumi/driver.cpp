@@ -31,6 +31,7 @@ void check(const StackOptions& options) {
   refuse(!options.state_dir.empty(), "state_dir", "the state is in the backend");
   refuse(!options.key_file.empty(), "key_file", "give a passphrase");
   refuse(!options.providers.empty(), "providers", "serve each as a plugin, in one of plugin_dirs");
+  refuse(!options.policies.empty(), "policies", "Pulumi starts its packs itself");
 }
 
 void check(const engine::Job& job) {
@@ -94,7 +95,7 @@ class Driver {
       before_ = co_await read_stack(*runtime_, *workspace_);
       co_return;
     } catch (const Error& error) {
-      if (error.code() != Errc::not_found || !job_.program) {
+      if (error.code() != Errc::not_found || !job_.program || job_.kind == Kind::destroy) {
         throw;
       }
     }
@@ -119,6 +120,9 @@ class Driver {
                                 std::min<std::size_t>(options.parallel, std::numeric_limits<std::int32_t>::max())));
     if (job_.kind != Kind::refresh) {
       flags.push_back(fmt::format("--refresh={}", options.refresh));
+    }
+    if (job_.kind == Kind::destroy && job_.program) {
+      flags.emplace_back("--run-program");
     }
     if (job_.kind == Kind::preview) {
       co_await operate(Phase::preview, {"preview"}, flags);
@@ -170,7 +174,7 @@ class Driver {
 
   /// The program's resources, if a selector may mean one that the state lacks.
   asio::awaitable<std::set<Urn>> discover() {
-    if (!job_.program || (job_.options.targets.empty() && job_.options.replace.empty())) {
+    if (!job_.program || job_.kind == Kind::destroy || (job_.options.targets.empty() && job_.options.replace.empty())) {
       co_return std::set<Urn>();
     }
     Reporter unheard(*runtime_, nullptr);

@@ -35,6 +35,7 @@ class InlineProgram::Run final : public Monitor,
       return;
     }
     Settings settings{.monitor_address = request.monitor_address(),
+                      .engine_address = request.args().empty() ? "" : request.args(0),
                       .parallel = static_cast<std::size_t>(std::max(request.parallel(), 0)),
                       .deployment = {.organization = request.organization(),
                                      .project = request.project(),
@@ -139,6 +140,20 @@ class InlineProgram::Run final : public Monitor,
   Output<std::string> register_package(Package package) override { return next().register_package(std::move(package)); }
   Output<void> register_outputs(Urn urn, Map outputs) override {
     return next().register_outputs(std::move(urn), std::move(outputs));
+  }
+  Output<std::optional<bool>> exists(ReadRequest request) override {
+    reporter_->learn(request.state);
+    return client_->exists(std::move(request));
+  }
+  Output<void> register_hook(HookRequest request) override { return client_->register_hook(std::move(request)); }
+  Output<void> rewrite_resources(Rewriter<RegisterRequest> rewriter) override {
+    return client_->rewrite_resources(std::move(rewriter));
+  }
+  Output<void> rewrite_invokes(Rewriter<InvokeRequest> rewriter) override {
+    return client_->rewrite_invokes(std::move(rewriter));
+  }
+  Output<void> require_pulumi_version(std::string range) override {
+    return client_->require_pulumi_version(std::move(range));
   }
   Output<void> finish() override {
     finishing_ = true;
