@@ -16,8 +16,8 @@ function(costack_test name)
 endfunction()
 
 # A suite is a folder, and its tests carry its name as a label.
-foreach(suite async value program provider rpc pulumi tofu engine stack cli crash differential aws e2e
-                schema codegen sdk packaging hcl module oracle tool)
+foreach(suite async value program provider rpc pulumi tofu engine stack cli crash differential aws e2e components
+                schema codegen sdk policy packaging hcl module oracle tool)
   add_subdirectory(${suite})
   set_property(DIRECTORY ${suite} APPEND PROPERTY LABELS ${suite})
 endforeach()

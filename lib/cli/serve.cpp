@@ -6,9 +6,38 @@
 
 #include <fmt/core.h>
 
+#include <costack/components.hpp>
+
 #include "pulumi/plugin/server.hpp"
 
 namespace costack {
+namespace {
+
+ProviderFactory giving(std::shared_ptr<Provider> provider) {
+  return [provider = std::move(provider)](
+             boost::asio::any_io_executor /*executor*/,
+             std::optional<Parameterization> parameterization) -> Output<std::shared_ptr<Provider>> {
+    if (parameterization) {
+      co_return Error::disclosed(Errc::unsupported, "this plugin takes no parameterization");
+    }
+    co_return provider;
+  };
+}
+
+class NoResources final : public Provider {
+ public:
+  Output<CheckReply> check(CheckRequest request) override { co_return refusal(request.type); }
+  Output<ChangeReply> create(CreateRequest request) override { co_return refusal(request.type); }
+  Output<ChangeReply> remove(RemoveRequest request) override { co_return refusal(request.type); }
+
+ private:
+  static Error refusal(const std::string& type) {
+    return Error::disclosed(Errc::unsupported,
+                            "this plugin has only components, and " + type + " was asked for as a custom resource");
+  }
+};
+
+}  // namespace
 
 int cli::serve(int argc, char** argv, const ProviderFactory& factory, std::string version,
                const pulumi::Describer& describer) {
@@ -41,14 +70,14 @@ int serve(int argc, char** argv, const ProviderFactory& factory, std::string ver
 }
 
 int serve(int argc, char** argv, std::shared_ptr<Provider> provider, std::string version) {
-  const auto give = [&provider](boost::asio::any_io_executor /*executor*/,
-                                std::optional<Parameterization> parameterization) -> Output<std::shared_ptr<Provider>> {
-    if (parameterization) {
-      co_return Error::disclosed(Errc::unsupported, "this plugin takes no parameterization");
-    }
-    co_return provider;
-  };
-  return serve(argc, argv, give, std::move(version));
+  return serve(argc, argv, giving(std::move(provider)), std::move(version));
+}
+
+int serve(int argc, char** argv, const ComponentPackage& package) {
+  return cli::serve(argc, argv, giving(std::make_shared<NoResources>()), package.version(),
+                    {.package = [](const std::vector<std::string>& /*arguments*/) { return Parameterization(); },
+                     .schema = [&package](const Parameterization& /*none*/) { return package.schema(); },
+                     .components = &package});
 }
 
 }  // namespace costack

@@ -21,7 +21,7 @@ struct NamedFeature {
   bool required = false;
 };
 
-constexpr std::array<NamedFeature, 8> named_features{{
+constexpr std::array<NamedFeature, 12> named_features{{
     {"secrets", Info::SECRETS, true},
     {"resourceReferences", Info::RESOURCE_REFERENCES, true},
     {"aliasSpecs", Info::ALIAS_SPECS, true},
@@ -30,6 +30,10 @@ constexpr std::array<NamedFeature, 8> named_features{{
     {"deletedWith", Info::DELETED_WITH},
     {"replaceWith", Info::REPLACE_WITH},
     {"parameterization", Info::PARAMETERIZATION},
+    {"transforms", Info::TRANSFORMS},
+    {"invokeTransforms", Info::INVOKE_TRANSFORMS},
+    {"resourceHooks", Info::RESOURCE_HOOKS},
+    {"errorHooks", Info::ERROR_HOOKS},
 }};
 
 class Inquiry : public std::enable_shared_from_this<Inquiry> {
@@ -125,7 +129,11 @@ class Inquiry : public std::enable_shared_from_this<Inquiry> {
                                    .parameterization = has(Info::PARAMETERIZATION),
                                    .invoke_depends_on = has(Info::INVOKE_DEPENDS_ON),
                                    .invoke_output_values = has(Info::INVOKE_OUTPUT_VALUES),
-                                   .call_output_values = has(Info::CALL_OUTPUT_VALUES)};
+                                   .call_output_values = has(Info::CALL_OUTPUT_VALUES),
+                                   .hooks = has(Info::RESOURCE_HOOKS),
+                                   .error_hooks = has(Info::ERROR_HOOKS),
+                                   .transforms = has(Info::TRANSFORMS),
+                                   .invoke_transforms = has(Info::INVOKE_TRANSFORMS)};
     result_.wire = {.byte_strings = has(Info::BYTE_STRING), .output_values = has(Info::OUTPUT_VALUES)};
     done_(std::move(result_));
   }

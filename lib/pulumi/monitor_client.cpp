@@ -9,8 +9,10 @@
 #include <fmt/core.h>
 
 #include <costack/async/runtime.hpp>
+#include <costack/async/values.hpp>
 
 #include "pulumi/call_window.hpp"
+#include "pulumi/callback_server.hpp"
 #include "pulumi/handshake.hpp"
 #include "pulumi/methods.hpp"
 #include "pulumi/monitor_messages.hpp"
@@ -78,6 +80,8 @@ Output<T> exchange(Runtime& runtime, Sender& sender, std::string_view method, Su
   return promise.output();
 }
 
+detail::Stored<void> no_reply(const std::string& /*reply*/) { return {}; }
+
 void print(Severity severity, std::string_view message) {
   static constexpr std::array labels{"debug", "info", "warning", "error"};
   if (severity != Severity::debug) {
@@ -97,9 +101,14 @@ struct MonitorClient::State {
   /// A registration or read is sent only when all that it depends on has been answered, so none waits for a later one.
   std::shared_ptr<CallWindow> operations{};
   std::shared_ptr<CallWindow> logs{};
+  std::optional<CallbackServer> callbacks{};
+  bool marks_invokes = false;
   WireOptions wire{};
   std::map<std::string, std::string> plugin_versions{};  ///< By package reference.
   ErrorsWent errors_went = ErrorsWent::nowhere;
+
+  /// Most programs need none. Throws if it cannot listen.
+  CallbackServer& callback_server() { return callbacks ? *callbacks : callbacks.emplace(*runtime, wire); }
 };
 
 Result<std::unique_ptr<MonitorClient>> MonitorClient::connect(Runtime& runtime, Settings settings) {
@@ -126,7 +135,10 @@ void MonitorClient::close() {
   if (state_->engine) {
     state_->engine->close();
   }
+  state_->callbacks.reset();
 }
+
+bool MonitorClient::serves_callbacks() const noexcept { return state_->callbacks.has_value(); }
 
 ErrorsWent MonitorClient::errors_went() const noexcept { return state_->errors_went; }
 
@@ -162,7 +174,14 @@ Output<ResourceReply> MonitorClient::register_resource(RegisterRequest request) 
     return exchange<ResourceReply>(
         *state_->runtime, sender, method::register_resource,
         {"register ", request.type, request.name, request.where, SecretFilter(request.inputs)},
-        [&] { return register_request(request, state_->wire); }, register_reply);
+        [&] {
+          if (!request.for_descendants) {
+            return register_request(request, state_->wire);
+          }
+          const proto::Callback transform = state_->callback_server().add(request.for_descendants);
+          return register_request(request, state_->wire, &transform);
+        },
+        register_reply);
   };
   // A remote component stays in flight while its children are made, and is no operation of the engine's itself.
   return request.remote ? send(*state_->monitor) : send(*state_->operations);
@@ -179,11 +198,13 @@ Output<void> MonitorClient::register_outputs(Urn urn, Map outputs) {
   return exchange<void>(
       *state_->runtime, *state_->monitor, method::register_outputs,
       {"register the outputs of ", urn.type(), urn.name(), {}, SecretFilter(outputs)},
-      [&] { return outputs_request(urn, outputs, state_->wire); },
-      [](const std::string& /*reply*/) { return detail::Stored<void>{}; });
+      [&] { return outputs_request(urn, outputs, state_->wire); }, no_reply);
 }
 
 Output<InvokeReply> MonitorClient::invoke(InvokeRequest request) {
+  if (state_->marks_invokes) {
+    CallbackServer::mark_as_own(request);
+  }
   return exchange<InvokeReply>(
       *state_->runtime, *state_->monitor, method::invoke,
       {"invoke ", request.token, "", request.where, SecretFilter(request.arguments)},
@@ -195,6 +216,45 @@ Output<InvokeReply> MonitorClient::call(InvokeRequest request) {
       *state_->runtime, *state_->monitor, method::call,
       {"call ", request.token, "", request.where, SecretFilter(request.arguments)},
       [&] { return call_request(request, state_->wire); }, call_reply);
+}
+
+Output<std::optional<bool>> MonitorClient::exists(ReadRequest request) {
+  return exchange<std::optional<bool>>(
+      *state_->runtime, *state_->monitor, method::exists_resource,
+      {"look for a ", request.type, "", request.where, SecretFilter(request.state)},
+      [&] { return exists_request(request, state_->wire); }, exists_reply);
+}
+
+Output<void> MonitorClient::register_hook(HookRequest request) {
+  return exchange<void>(
+      *state_->runtime, *state_->monitor, request.for_errors ? method::register_error_hook : method::register_hook,
+      {"register the ", "hook", request.name}, [&] { return state_->callback_server().add(request); }, no_reply);
+}
+
+Output<void> MonitorClient::rewrite_resources(Rewriter<RegisterRequest> rewriter) {
+  return exchange<void>(
+      *state_->runtime, *state_->monitor, method::register_transform, {"register ", "the stack's transforms"},
+      [&] { return state_->callback_server().add(rewriter).SerializeAsString(); }, no_reply);
+}
+
+Output<void> MonitorClient::rewrite_invokes(Rewriter<InvokeRequest> rewriter) {
+  return exchange<void>(
+      *state_->runtime, *state_->monitor, method::register_invoke_transform, {"register ", "the transforms of invokes"},
+      [&] { return state_->callback_server().add(rewriter).SerializeAsString(); },
+      [state = state_](const std::string& reply) {
+        state->marks_invokes = true;
+        return no_reply(reply);
+      });
+}
+
+Output<void> MonitorClient::require_pulumi_version(std::string range) {
+  if (!state_->engine) {
+    return failed<void>(
+        Error::disclosed(Errc::unsupported, "cannot ask for Pulumi's version: PULUMI_ENGINE is not set"));
+  }
+  return exchange<void>(
+      *state_->runtime, *state_->engine, method::require_version, {"run under this version of ", "Pulumi"},
+      [&] { return version_request(range); }, no_reply);
 }
 
 Output<void> MonitorClient::log(Severity severity, std::string message, Urn urn) {

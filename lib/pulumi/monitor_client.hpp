@@ -34,11 +34,18 @@ class MonitorClient final : public Monitor {
   Output<InvokeReply> call(InvokeRequest request) override;
   /// Keeps messages in order. One that the engine does not take goes to standard error, so this never fails.
   Output<void> log(Severity severity, std::string message, Urn urn) override;
+  Output<std::optional<bool>> exists(ReadRequest request) override;
+  Output<void> register_hook(HookRequest request) override;
+  Output<void> rewrite_resources(Rewriter<RegisterRequest> rewriter) override;
+  Output<void> rewrite_invokes(Rewriter<InvokeRequest> rewriter) override;
+  Output<void> require_pulumi_version(std::string range) override;
   Output<void> finish() override;
 
   /// Fails all that is pending, and all that comes later, and leaves no work on the executor.
   void close();
   [[nodiscard]] ErrorsWent errors_went() const noexcept;
+  /// Whether the engine has been given something to call back.
+  [[nodiscard]] bool serves_callbacks() const noexcept;
 
  private:
   struct State;

@@ -4,51 +4,17 @@
 
 #include <fmt/core.h>
 
-#include "pulumi/proto/monitor.pb.h"
+#include "pulumi/message_fields.hpp"
 #include "pulumi/wire_text.hpp"
 #include "rpc/status.hpp"
 #include "value/signatures.hpp"
-#include "value/text.hpp"
 
 namespace costack::pulumi {
 namespace {
 
-template <class T>
-using List = google::protobuf::RepeatedPtrField<T>;
-
-/// `value`, checked for a string field. `what` names it in the error.
-std::string text(std::string_view value, std::string_view what) {
-  if (!detail::is_utf8(value)) {
-    throw Error::disclosed(Errc::invalid_argument, fmt::format("{} is not UTF-8", what));
-  }
-  return std::string(value);
-}
-
-std::string text(const Urn& urn, std::string_view what) { return text(urn.str(), what); }
-
-template <class T>
-void fill(List<std::string>& out, const std::vector<T>& items, std::string_view what) {
-  for (const T& item : items) {
-    out.Add(text(item, what));
-  }
-}
-
-template <class Entry>
-void fill(List<Entry>& out, const std::map<std::string, std::string>& entries, std::string_view what) {
-  for (const auto& [key, value] : entries) {
-    Entry& entry = *out.Add();
-    entry.set_key(text(key, what));
-    entry.set_value(std::is_same_v<Entry, proto::BytesEntry> ? value : text(value, what));
-  }
-}
-
-void fill(List<proto::DependencyEntry>& out, const PropertyDependencies& dependencies) {
-  for (const auto& [property, urns] : dependencies) {
-    proto::DependencyEntry& entry = *out.Add();
-    entry.set_key(text(property, "the name of a property"));
-    fill(*entry.mutable_value()->mutable_urns(), urns, "a dependency");
-  }
-}
+using field::fill;
+using field::List;
+using field::text;
 
 void fill(proto::RegisterPackageRequest::Parameterization& out, const Parameterization& parameterization) {
   out.set_name(text(parameterization.name, "the package's name"));
@@ -56,72 +22,20 @@ void fill(proto::RegisterPackageRequest::Parameterization& out, const Parameteri
   out.set_value(parameterization.value);
 }
 
-void fill(proto::Alias& out, const AliasSpec& alias) {
-  constexpr std::string_view what = "an alias";
-  if (!alias.urn.empty()) {
-    out.set_urn(text(alias.urn, what));
-    return;
-  }
-  proto::Alias::Spec& spec = *out.mutable_spec();
-  spec.set_name(text(alias.name, what));
-  spec.set_type(text(alias.type, what));
-  spec.set_project(text(alias.project, what));
-  spec.set_stack(text(alias.stack, what));
-  if (alias.no_parent) {
-    spec.set_no_parent(true);
-  } else if (!alias.parent.empty()) {
-    spec.set_parent_urn(text(alias.parent, what));
-  }
-}
-
 void fill(proto::RegisterResourceRequest& out, const LifecycleOptions& options, WireOptions wire) {
-  if (options.protect) {
-    out.set_protect(*options.protect);
-  }
-  if (options.retain_on_delete) {
-    out.set_retain_on_delete(*options.retain_on_delete);
-  }
-  out.set_delete_before_replace(options.delete_before_replace.value_or(false));
+  field::fill_options(out, options, wire);
   out.set_delete_before_replace_defined(options.delete_before_replace.has_value());
-  fill(*out.mutable_ignore_changes(), options.ignore_changes, "a path in ignore_changes");
-  fill(*out.mutable_replace_on_changes(), options.replace_on_changes, "a path in replace_on_changes");
   fill(*out.mutable_hide_diffs(), options.hide_diffs, "a path in hide_diffs");
-  fill(*out.mutable_additional_secret_outputs(), options.additional_secret_outputs, "the name of a secret output");
-  for (const AliasSpec& alias : options.aliases) {
-    fill(*out.add_aliases(), alias);
-  }
   if (!options.import_id.empty()) {
     out.set_import_id(text(options.import_id, "the id to import"));
   }
-  if (options.timeouts != Timeouts{}) {
-    proto::RegisterResourceRequest::Timeouts& timeouts = *out.mutable_custom_timeouts();
-    timeouts.set_create(text(options.timeouts.create, "a timeout"));
-    timeouts.set_update(text(options.timeouts.update, "a timeout"));
-    timeouts.set_delete_(text(options.timeouts.remove, "a timeout"));
-    timeouts.set_read(text(options.timeouts.read, "a timeout"));
-  }
-  if (!options.deleted_with.empty()) {
-    out.set_deleted_with(text(options.deleted_with, "deleted_with"));
-  }
-  fill(*out.mutable_replace_with(), options.replace_with, "a resource in replace_with");
-  if (options.replacement_trigger) {
-    Result<std::string> trigger = encode_value(*options.replacement_trigger, wire);
-    if (!trigger) {
-      throw trigger.error().disclosed_context("in replacement_trigger");
-    }
-    out.set_replacement_trigger(std::move(trigger).value());
-  }
-  fill(*out.mutable_providers(), options.providers, "a provider");
   fill(*out.mutable_env_var_mappings(), options.env_var_mappings, "a name in env_var_mappings");
 }
 
 /// Adds what every request to a provider has, and serializes.
 template <class Message>
 std::string routed(Message& out, const Routing& routing, std::source_location where) {
-  out.set_provider(text(routing.provider, "the provider"));
-  out.set_version(text(routing.version, "the plugin's version"));
-  out.set_plugin_download_url(text(routing.download_url, "the plugin's download URL"));
-  fill(*out.mutable_plugin_checksums(), routing.checksums, "the platform of a checksum");
+  field::fill_routing(out, routing);
   out.set_package_ref(text(routing.package_ref, "the package reference"));
   out.set_accepts_byte_string(true);
   // The engine takes only absolute paths.
@@ -132,14 +46,6 @@ std::string routed(Message& out, const Routing& routing, std::source_location wh
     position.set_column(static_cast<std::int32_t>(where.column()));
   }
   return out.SerializeAsString();
-}
-
-PropertyDependencies to_dependencies(const List<proto::DependencyEntry>& entries) {
-  PropertyDependencies dependencies;
-  for (const proto::DependencyEntry& entry : entries) {
-    dependencies.emplace_back(entry.key(), std::vector<Urn>(entry.value().urns().begin(), entry.value().urns().end()));
-  }
-  return dependencies;
 }
 
 template <class Message>
@@ -179,7 +85,7 @@ std::string package_request(const Package& package) {
   return out.SerializeAsString();
 }
 
-std::string register_request(const RegisterRequest& request, WireOptions wire) {
+std::string register_request(const RegisterRequest& request, WireOptions wire, const proto::Callback* transform) {
   wire.output_values = wire.output_values && request.remote;
   proto::RegisterResourceRequest out;
   out.set_type(text(request.type, "the type"));
@@ -191,6 +97,9 @@ std::string register_request(const RegisterRequest& request, WireOptions wire) {
   fill(*out.mutable_dependencies(), request.dependencies, "a dependency");
   fill(*out.mutable_property_dependencies(), request.property_dependencies);
   fill(out, request.options, wire);
+  if (transform != nullptr) {
+    *out.add_transforms() = *transform;
+  }
   out.set_accept_secrets(true);
   out.set_accept_resources(true);
   out.set_supports_partial_values(true);
@@ -212,6 +121,24 @@ std::string read_request(const ReadRequest& request, WireOptions wire) {
   out.set_accept_secrets(true);
   out.set_accept_resources(true);
   return routed(out, request.routing, request.where);
+}
+
+std::string exists_request(const ReadRequest& request, WireOptions wire) {
+  wire.output_values = false;
+  proto::ExistsResourceRequest out;
+  out.set_type(text(request.type, "the type"));
+  out.set_id(text(request.id ? *request.id : signature::unknown, "the id"));
+  out.set_parent(text(request.parent, "the parent"));
+  out.set_properties(encode_struct(request.state, wire).value());
+  field::fill_routing(out, request.routing);
+  out.set_package_ref(text(request.routing.package_ref, "the package reference"));
+  return out.SerializeAsString();
+}
+
+std::string version_request(std::string_view range) {
+  proto::RequirePulumiVersionRequest out;
+  out.set_pulumi_version_range(text(range, "the range"));
+  return out.SerializeAsString();
 }
 
 std::string outputs_request(const Urn& urn, const Map& outputs, WireOptions wire) {
@@ -258,13 +185,18 @@ std::string package_reply(const std::string& bytes) { return parse_reply<proto::
 ResourceReply register_reply(const std::string& bytes) {
   const auto reply = parse_reply<proto::RegisterResourceResponse>(bytes);
   ResourceReply resource = to_resource(reply, reply.object());
-  resource.property_dependencies = to_dependencies(reply.property_dependencies());
+  resource.property_dependencies = field::read(reply.property_dependencies());
   return resource;
 }
 
 ResourceReply read_reply(const std::string& bytes) {
   const auto reply = parse_reply<proto::ReadResourceResponse>(bytes);
   return to_resource(reply, reply.properties());
+}
+
+std::optional<bool> exists_reply(const std::string& bytes) {
+  const auto reply = parse_reply<proto::ExistsResourceResponse>(bytes);
+  return reply.unknown() ? std::nullopt : std::optional(reply.exists());
 }
 
 InvokeReply invoke_reply(const std::string& bytes) {
@@ -277,7 +209,7 @@ InvokeReply call_reply(const std::string& bytes) {
   const auto reply = parse_reply<proto::CallResponse>(bytes);
   check(reply.failures());
   return {.result = decode_struct(reply.return_()).value(),
-          .result_dependencies = to_dependencies(reply.return_dependencies())};
+          .result_dependencies = field::read(reply.return_dependencies())};
 }
 
 }  // namespace costack::pulumi

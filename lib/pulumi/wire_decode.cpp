@@ -274,6 +274,14 @@ Value read_value(std::string_view message, std::size_t depth) {
 
 }  // namespace
 
+Result<Value> decode_value(std::string_view bytes) {
+  try {
+    return read_value(bytes, 0);
+  } catch (const Error& error) {
+    return error;
+  }
+}
+
 Result<Map> decode_struct(std::string_view bytes) {
   try {
     // Deeper keys are not named: whether they lie inside a secret is not known until their object has been read.

@@ -23,5 +23,7 @@ struct WireOptions {
 [[nodiscard]] Result<std::string> encode_value(const Value& value, WireOptions options);
 
 [[nodiscard]] Result<Map> decode_struct(std::string_view bytes);
+/// No bytes are null.
+[[nodiscard]] Result<Value> decode_value(std::string_view bytes);
 
 }  // namespace costack::pulumi

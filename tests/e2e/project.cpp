@@ -34,6 +34,10 @@ Strings joined(Strings first, const Strings& second) {
   return first;
 }
 
+Strings cli(const Strings& arguments) {
+  return joined({COSTACK_PEERS_DIR "/bin/pulumi", "--non-interactive"}, arguments);
+}
+
 std::string name_in(const Value& urn) { return std::string(Urn(urn.as_string()).name()); }
 
 Value with_secrets(const Value& stored) {
@@ -159,13 +163,13 @@ Strings Project::environment() const {
           "OTHER_SETTING=from the other variable"};
 }
 
-std::string Project::run(const Strings& arguments, bool should_succeed) const {
+std::string Project::run(const Strings& command, bool should_succeed) const {
   fs::remove(scratch_ / "journal");
   const fs::path output = scratch_ / "output";
-  CAPTURE(arguments);
+  CAPTURE(command);
   int status = 0;
   try {
-    status = run_in_session({.arguments = joined({COSTACK_PEERS_DIR "/bin/pulumi", "--non-interactive"}, arguments),
+    status = run_in_session({.arguments = command,
                              .environment = environment(),
                              .directory = folder_,
                              .output = output,
@@ -179,9 +183,11 @@ std::string Project::run(const Strings& arguments, bool should_succeed) const {
   return printed;
 }
 
-std::string Project::succeeds(const Strings& arguments) const { return run(arguments, true); }
+std::string Project::succeeds(const Strings& arguments) const { return run(cli(arguments), true); }
 
-std::string Project::fails(const Strings& arguments) const { return run(arguments, false); }
+std::string Project::fails(const Strings& arguments) const { return run(cli(arguments), false); }
+
+void Project::run_other(const Strings& command) const { static_cast<void>(run(command, true)); }
 
 State Project::state() const {
   const fs::path file = scratch_ / "export.json";

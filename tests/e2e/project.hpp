@@ -58,6 +58,8 @@ class Project {
   std::string succeeds(const Strings& arguments) const;  // NOLINT(modernize-use-nodiscard)
   /// The same, unless the CLI fails.
   std::string fails(const Strings& arguments) const;  // NOLINT(modernize-use-nodiscard)
+  /// Runs another program in the CLI's environment. The test fails unless it succeeds.
+  void run_other(const Strings& command) const;
 
   [[nodiscard]] State state() const;
   /// What the probe provider was asked to do by the last command, `state` included, in order, such as `create a`.
@@ -65,7 +67,7 @@ class Project {
   [[nodiscard]] Strings sorted_journal() const;
 
  private:
-  [[nodiscard]] std::string run(const Strings& arguments, bool should_succeed) const;
+  [[nodiscard]] std::string run(const Strings& command, bool should_succeed) const;
   [[nodiscard]] Strings environment() const;
 
   std::filesystem::path scratch_;

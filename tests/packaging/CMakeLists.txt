@@ -14,6 +14,6 @@ add_dependencies(test_packaging costack_tool pulumi-language-cpp pulumi-resource
 
 # Several tests, so that they run side by side.
 add_test(NAME packaging.gen COMMAND test_packaging --filenames-as-tags "[#gen_test]")
-foreach(part IN ITEMS example new schema)
+foreach(part IN ITEMS example new schema shared)
   add_test(NAME packaging.${part} COMMAND test_packaging "[${part}]")
 endforeach()

@@ -32,6 +32,7 @@ TEST_CASE_METHOD(Sandbox, "a new project deploys on both engines, and takes a pa
     write("Pulumi.yaml", project);
   }
   link(root / "bin/pulumi-resource-component", "test-providers");
+  CHECK_THAT(run({"pulumi", "about"}), Contains("costack (Pulumi SDK)") && Contains("13.3.7") && Contains("clang"));
   write("main.cpp", R"(
     #include <costack/costack.hpp>
     #include <costack/pkg/component/custom.hpp>
@@ -131,6 +132,34 @@ TEST_CASE_METHOD(Sandbox, "pulumi package add follows `main`, and a clone builds
   CHECK_THAT(run(build, 1), Contains("\"../sdks/shop\": No such file"));
   fs::rename(folder / "aside", folder / "sdks");
   run(build);
+}
+
+TEST_CASE_METHOD(Sandbox, "projects share a precompiled header, which follows their flags and its own sources",
+                 "[shared]") {
+  run({"cmake", "--install", BINARY_DIR, "--prefix", root / "prefix"});
+  const auto builds = [this](const std::string& name, const std::string& setting) {
+    write(name + "/CMakeLists.txt",
+          "cmake_minimum_required(VERSION 3.25)\nproject(app CXX)\nfind_package(costack REQUIRED)\n"
+          "add_executable(app main.cpp)\ntarget_link_libraries(app PRIVATE costack::costack)\n"
+          "costack_fast_rebuilds(app)\n" +
+              setting);
+    write(name + "/main.cpp",
+          "#ifndef EDITION\n#define EDITION 0\n#endif\n"
+          "int main() { return costack::Value(EDITION).as_number().nearest_double(); }");
+    run({"cmake", "-S", name, "-B", name + "/build", "-GNinja", "-DCMAKE_PREFIX_PATH=" + (root / "prefix").string()});
+    run({"cmake", "--build", name + "/build"});
+    return std::distance(fs::directory_iterator(root / "cache/costack/headers"), {});
+  };
+  environment["CXX"] = COMPILER;
+  environment["XDG_CACHE_HOME"] = root / "cache";
+  CHECK(builds("one", "") == 1);
+  CHECK(builds("an other", "target_compile_options(app PRIVATE -Wall)") == 1);
+  CHECK(builds("optimised", "target_compile_options(app PRIVATE -O1)") == 2);
+
+  const fs::path header = root / "prefix/include/costack/run.hpp";
+  write(header, read(header) + "#define EDITION 7\n");
+  run({"cmake", "--build", "one/build"});
+  run({"one/build/app"}, 7);
 }
 
 TEST_CASE_METHOD(Sandbox, "pulumi package add says what to write where it cannot tell the target", "[schema]") {

@@ -2,7 +2,7 @@
 find_library(COSTACK_PROTOBUF_LIBRARY NAMES libprotobuf.a protobuf REQUIRED)
 
 set(own_descriptors "${CMAKE_CURRENT_BINARY_DIR}/own.descriptors")
-set(protos monitor.proto language.proto provider.proto)
+set(protos monitor.proto analyzer.proto callback.proto language.proto provider.proto)
 list(TRANSFORM protos PREPEND "${PROJECT_SOURCE_DIR}/lib/pulumi/proto/")
 add_custom_command(
   OUTPUT "${own_descriptors}"

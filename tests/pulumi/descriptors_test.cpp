@@ -76,7 +76,7 @@ void compare(const pb::Descriptor& ours, const pb::Descriptor& theirs) {
 TEST_CASE("every message agrees with Pulumi's own descriptors") {
   const Descriptors theirs(COSTACK_PEERS_DIR "/pulumi.descriptors");
   const Descriptors ours(OWN_DESCRIPTORS);
-  REQUIRE(ours.set.file_size() == 3);
+  REQUIRE(ours.set.file_size() == 5);
   for (const pb::FileDescriptorProto& file : ours.set.file()) {
     for (const pb::DescriptorProto& message : file.message_type()) {
       // The entries of maps are compared where they are used, and the status is gRPC's.
@@ -108,6 +108,13 @@ TEST_CASE("every method is Pulumi's, and has the messages that it is used with")
            {method::register_outputs, "RegisterResourceOutputsRequest", "Empty"},
            {method::invoke, "ResourceInvokeRequest", "ResourceInvokeResponse"},
            {method::call, "ResourceCallRequest", "CallResponse"},
+           {method::exists_resource, "ExistsResourceRequest", "ExistsResourceResponse"},
+           {method::register_hook, "RegisterResourceHookRequest", "Empty"},
+           {method::register_error_hook, "RegisterErrorHookRequest", "Empty"},
+           {method::register_transform, "Callback", "Empty"},
+           {method::register_invoke_transform, "Callback", "Empty"},
+           {method::invoke_callback, "CallbackInvokeRequest", "CallbackInvokeResponse"},
+           {method::require_version, "RequirePulumiVersionRequest", "RequirePulumiVersionResponse"},
            {method::signal_shutdown, "Empty", "Empty"},
            {method::log, "LogRequest", "Empty"},
            {method::handshake, "LanguageHandshakeRequest", "LanguageHandshakeResponse"},
@@ -119,6 +126,10 @@ TEST_CASE("every method is Pulumi's, and has the messages that it is used with")
            {method::about, "AboutRequest", "AboutResponse"},
            {method::run, "RunRequest", "RunResponse"},
            {method::generate_package, "GeneratePackageRequest", "GeneratePackageResponse"},
+           {method::generate_program, "GenerateProgramRequest", "GenerateProgramResponse"},
+           {method::generate_project, "GenerateProjectRequest", "GenerateProjectResponse"},
+           {method::pack, "PackRequest", "PackResponse"},
+           {method::run_plugin, "RunPluginRequest", "RunPluginResponse"},
            {method::link, "LinkRequest", "LinkResponse"},
            {method::load_schema, "GetSchemaRequest", "GetSchemaResponse"},
            {method::cancel, "Empty", "Empty"}}) {
@@ -129,7 +140,7 @@ TEST_CASE("every method is Pulumi's, and has the messages that it is used with")
     REQUIRE(found != nullptr);
     CHECK(found->input_type()->name() == use.request);
     CHECK(found->output_type()->name() == use.reply);
-    CHECK(found->server_streaming() == (use.path == method::install_dependencies));
+    CHECK(found->server_streaming() == (use.path == method::install_dependencies || use.path == method::run_plugin));
   }
 }
 

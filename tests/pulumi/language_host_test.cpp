@@ -122,6 +122,40 @@ TEST_CASE_METHOD(Host, "a program does not outlive its run or its host") {
   }
 }
 
+TEST_CASE_METHOD(Host, "a plugin's output and status are streamed, and it outlasts the cancelling of a run") {
+  const auto start = [this](Received& call, const Map& options, const std::string& text) {
+    proto::RunPluginRequest asked;
+    *asked.mutable_info() = request(options).info();
+    asked.add_args("-c");
+    asked.add_args(text);
+    asked.add_env("GREETING=a=b");
+    asked.set_pwd(root);
+    call.stream(channel, method::run_plugin, asked.SerializeAsString());
+  };
+  const auto heard = [this](Received& call) {
+    REQUIRE(call.wait(io).ok());
+    std::array<std::string, 3> parts;
+    for (const std::string& bytes : call.messages) {
+      const auto message = parse_reply<proto::RunPluginResponse>(bytes);
+      parts[0] += message.stdout();
+      parts[1] += message.stderr();
+      parts[2] += message.has_exitcode() ? std::to_string(message.exitcode()) : "";
+    }
+    return parts;
+  };
+  Received running;
+  start(running, {{"binary", "/bin/sh"}}, "echo $GREETING; until [ -e go ]; do sleep 0.01; done; echo bye >&2; exit 3");
+  run_until(io, [&] { return !running.messages.empty(); });
+  testing::call_and_wait(io, channel, method::cancel);
+  write("go", "");
+  CHECK(heard(running) == std::array<std::string, 3>{"a=b\n", "bye\n", "3"});
+
+  Received unbuilt;
+  start(unbuilt, {}, "");
+  CHECK_THAT(heard(unbuilt)[1], Contains("no CMakeLists.txt"));
+  CHECK(heard(unbuilt)[2] == "1");
+}
+
 TEST_CASE_METHOD(Host, "a mistake in the project is named") {
   const auto error = [this](const Map& options) { return run(request(options)).error(); };
   CHECK_THAT(error({{"buildDir", "out"}}), Contains("Pulumi.yaml") && Contains("no option 'buildDir'"));

@@ -1,4 +1,4 @@
-costack_executable(costack_tool generate.cpp main.cpp new_project.cpp source.cpp)
+costack_executable(costack_tool compile.cpp generate.cpp main.cpp new_project.cpp source.cpp)
 add_executable(costack::tool ALIAS costack_tool)
 set_target_properties(costack_tool PROPERTIES OUTPUT_NAME costack EXPORT_NAME tool)
 target_include_directories(costack_tool SYSTEM PRIVATE "${COSTACK_CLI11_INCLUDE_DIR}")

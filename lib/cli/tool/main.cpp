@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "cli/text.hpp"
+#include "cli/tool/compile.hpp"
 #include "cli/tool/generate.hpp"
 #include "cli/tool/new_project.hpp"
 
@@ -58,6 +59,10 @@ int complain(std::string_view message, int status) {
 }  // namespace
 
 int main(int argc, char** argv) try {
+  // For builds, and not for people. What follows is a compiler's command line, which no parser of ours may touch.
+  if (argc > 3 && std::string_view(argv[1]) == "--launch-compiler") {
+    tool::compile(argv[2], {argv + 3, argv + argc});
+  }
   CLI::App app("Starts costack projects, and generates typed SDKs. A built program deploys itself.\n", "costack");
   app.set_version_flag("--version", COSTACK_VERSION);
   app.require_subcommand(0, 1);

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/project_text.hpp"
 #include "cli/text.hpp"
 #include "codegen/disk/sdk_folder.hpp"
 #include "engine/state/faults.hpp"
@@ -17,30 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using engine::shown;
-using pulumi::cmake_string;
-
-// The executable has a fixed name, since CMake keeps such names as `test` and `install` for itself.
-constexpr std::string_view cmake_lists = R"(cmake_minimum_required(VERSION 3.25)
-include("${{CMAKE_CURRENT_LIST_DIR}}/local.cmake" OPTIONAL)
-project({name} LANGUAGES CXX)
-
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)  # For an editor's completion.
-find_package(costack REQUIRED)
-
-add_executable(app main.cpp)
-target_link_libraries(app PRIVATE costack::costack)
-target_compile_options(app PRIVATE -Wall -Wextra)
-costack_fast_rebuilds(app)
-
-# A line for each provider gives its headers, as <costack/pkg/NAME/RESOURCE.hpp>.
-{packages})";
-
-constexpr std::string_view local_cmake = R"(# Where costack and its compiler are on this machine. Git ignores this file.
-if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{{CXX}} AND NOT DEFINED CMAKE_TOOLCHAIN_FILE)
-  set(CMAKE_CXX_COMPILER {compiler} CACHE FILEPATH "The C++ compiler")
-endif()
-list(APPEND CMAKE_PREFIX_PATH {package})
-)";
 
 constexpr std::string_view main_cpp = R"(#include <costack/costack.hpp>
 
@@ -85,16 +62,14 @@ std::string project_name(const NewProject& project, const fs::path& folder) {
   return name;
 }
 
-std::string package_lines(const std::vector<std::string>& packages) {
-  std::string lines = packages.empty() ? "# costack_add_package(app hashicorp/random VERSION 3.9.0)\n" : "";
-  for (const std::string& package : packages) {
+std::vector<std::string> package_sources(std::vector<std::string> packages) {
+  for (std::string& package : packages) {
     // The build would look for a relative path in the project's folder.
-    const bool is_path = fs::is_regular_file(package) || fs::is_directory(fs::path(package) / "costack/pkg");
-    const std::string source = is_path ? fs::absolute(package).string() : package;
-    pulumi::check_cmake_path(source).value();
-    lines += fmt::format("costack_add_package(app {})\n", cmake_string(source));
+    if (fs::is_regular_file(package) || fs::is_directory(fs::path(package) / "costack/pkg")) {
+      package = fs::absolute(package);
+    }
   }
-  return lines;
+  return packages;
 }
 
 }  // namespace
@@ -111,12 +86,10 @@ std::string start_project(const NewProject& project) {
   const std::string name = project_name(project, folder);
   const pulumi::Toolchain toolchain = pulumi::own_toolchain(COSTACK_COMPILER);
   const std::vector<codegen::Sdk::File> files{
-      {".gitignore", "/build/\n/local.cmake\n"},
-      {"CMakeLists.txt", fmt::format(cmake_lists, fmt::arg("name", cmake_string(name)),
-                                     fmt::arg("packages", package_lines(project.packages)))},
+      {".gitignore", std::string(cli::gitignore_text)},
+      {"CMakeLists.txt", cli::cmake_lists_text(name, package_sources(project.packages))},
       {"Pulumi.yaml", fmt::format("name: \"{}\"\nruntime: cpp\n", name)},
-      {"local.cmake", fmt::format(local_cmake, fmt::arg("compiler", cmake_string(toolchain.compiler)),
-                                  fmt::arg("package", cmake_string(toolchain.package_dir.native())))},
+      {"local.cmake", cli::local_cmake_text(toolchain)},
       {"main.cpp", fmt::format(main_cpp, fmt::arg("name", name))},
   };
   for (const codegen::Sdk::File& file : files) {

@@ -13,8 +13,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "pulumi/host/codemodel.hpp"
-
 namespace costack::pulumi {
 namespace {
 
@@ -121,6 +119,15 @@ asio::awaitable<fs::path> BuildFolder::build() {
     co_return chosen.path;
   }
   throw Error::disclosed(Errc::failed, "the CMake project names another executable each time it is configured");
+}
+
+asio::awaitable<Executable> BuildFolder::describe() {
+  co_await lock();
+  if (!is_configured() || fs::last_write_time(project_.source_dir / "CMakeLists.txt") >
+                              fs::last_write_time(project_.build_dir / stamp_file)) {
+    co_await configure();
+  }
+  co_return find_executable(project_).value();
 }
 
 asio::awaitable<void> BuildFolder::lock() {

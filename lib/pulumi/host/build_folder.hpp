@@ -7,6 +7,7 @@
 
 #include <boost/asio/awaitable.hpp>
 
+#include "pulumi/host/codemodel.hpp"
 #include "pulumi/host/job.hpp"
 #include "pulumi/host/project.hpp"
 #include "pulumi/host/toolchain.hpp"
@@ -27,6 +28,8 @@ class BuildFolder {
   boost::asio::awaitable<std::string> configure();
   /// Brings the program up to date, configuring first if need be, and returns its path.
   boost::asio::awaitable<std::filesystem::path> build();
+  /// Describes the program, configuring first if CMakeLists.txt is newer than the description.
+  boost::asio::awaitable<Executable> describe();
 
  private:
   struct Outcome {

@@ -34,6 +34,19 @@ fs::path current_index(const fs::path& replies) {
   return index;
 }
 
+std::vector<fs::path> include_dirs(const Map& target) {
+  const auto list = [](const Map& owner, std::string_view key) {
+    return owner.contains(key) ? owner.at(key).as_array() : Array();
+  };
+  std::vector<fs::path> folders;
+  for (const Value& group : list(target, "compileGroups")) {
+    for (const Value& folder : list(group.as_object(), "includes")) {
+      folders.emplace_back(folder.as_object().at("path").as_string());
+    }
+  }
+  return folders;
+}
+
 std::vector<Executable> candidates(const Project& project) {
   const fs::path replies = api_dir(project) / "reply";
   const auto follow = [&](const Value& link) {
@@ -52,7 +65,8 @@ std::vector<Executable> candidates(const Project& project) {
     const Map target = follow(link);
     if (target.at("type").as_string() == "EXECUTABLE") {
       found.push_back({std::string(target.at("name").as_string()), std::string(configuration.at("name").as_string()),
-                       project.build_dir / target.at("artifacts").as_array().at(0).as_object().at("path").as_string()});
+                       project.build_dir / target.at("artifacts").as_array().at(0).as_object().at("path").as_string(),
+                       include_dirs(target)});
     }
   }
   return found;

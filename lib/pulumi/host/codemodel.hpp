@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include <costack/async/result.hpp>
 
@@ -15,8 +16,11 @@ struct Executable {
   std::string target{};
   std::string configuration{};
   std::filesystem::path path{};
+  std::vector<std::filesystem::path> include_dirs{};
 
-  friend bool operator==(const Executable&, const Executable&) = default;
+  friend bool operator==(const Executable& left, const Executable& right) {
+    return left.target == right.target && left.configuration == right.configuration && left.path == right.path;
+  }
 };
 
 /// The empty file that asks CMake to describe the targets whenever it configures.

@@ -1,8 +1,11 @@
 #include "pulumi/host/job.hpp"
 
+#include <exception>
+#include <thread>
 #include <utility>
 
 #include <boost/asio/as_tuple.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
 namespace costack::pulumi {
@@ -38,6 +41,29 @@ asio::awaitable<Exit> Job::run(Command command) {
   const Exit exit = co_await wait();
   check_not_cancelled();
   co_return exit;
+}
+
+asio::awaitable<void> Job::offload(std::function<void()> work) {
+  std::exception_ptr thrown;
+  bool done = false;
+  const std::jthread thread([&, executor = timer_.get_executor()] {
+    try {
+      work();
+    } catch (...) {
+      thrown = std::current_exception();
+    }
+    asio::post(executor, [&] {
+      done = true;
+      wake();
+    });
+  });
+  while (!done) {
+    timer_.expires_at(asio::steady_timer::time_point::max());
+    co_await timer_.async_wait(asio::as_tuple(asio::use_awaitable));
+  }
+  if (thrown) {
+    std::rethrow_exception(thrown);
+  }
 }
 
 asio::awaitable<void> Job::pause(std::chrono::milliseconds duration) {

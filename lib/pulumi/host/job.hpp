@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include <boost/asio/any_io_executor.hpp>
@@ -23,12 +24,17 @@ class Job {
   /// Both of the above.
   boost::asio::awaitable<Exit> run(Command command);
 
+  /// Calls `work` on a thread of its own, and passes on what it throws. It cannot be cancelled.
+  boost::asio::awaitable<void> offload(std::function<void()> work);
+
   /// Waits for `duration`, or until `wake` is called.
   boost::asio::awaitable<void> pause(std::chrono::milliseconds duration);
   void wake() { timer_.cancel(); }
 
   /// Interrupts the command, kills it if it lingers, and refuses all further steps.
   void cancel();
+
+  bool serves_plugin = false;
 
  private:
   void check_not_cancelled() const;

@@ -6,6 +6,8 @@
 #include <boost/asio/co_spawn.hpp>
 
 #include "pulumi/host/build_folder.hpp"
+#include "pulumi/host/convert.hpp"
+#include "pulumi/host/inventory.hpp"
 #include "pulumi/host/launch.hpp"
 #include "pulumi/host/packages.hpp"
 #include "pulumi/methods.hpp"
@@ -39,6 +41,9 @@ asio::awaitable<void> install(Job& job, Toolchain toolchain, proto::InstallDepen
     if (project.binary.empty()) {
       BuildFolder folder(job, std::move(project), std::move(toolchain), show);
       show(co_await folder.configure());
+      if (request.is_plugin()) {
+        co_await folder.build();
+      }
     }
     call.finish();
   } catch (const std::exception& error) {
@@ -60,13 +65,26 @@ asio::awaitable<void> about(Job& job, Toolchain toolchain, rpc::ServerCall call)
   proto::AboutResponse response;
   response.set_executable(to_wire_text(toolchain.compiler));
   response.set_version(to_wire_text(banner.substr(0, banner.find('\n'))));
+  for (const auto& [key, value] :
+       {std::pair<std::string, std::string>("costack", COSTACK_VERSION), {"costack_DIR", toolchain.package_dir}}) {
+    proto::TextEntry& entry = *response.add_metadata();
+    entry.set_key(key);
+    entry.set_value(to_wire_text(value));
+  }
   call.reply(response.SerializeAsString());
 }
 
-asio::awaitable<void> generate(proto::GeneratePackageRequest request, rpc::ServerCall call) {
-  generate_package(request);
-  call.reply("");
-  co_return;
+/// For work that blocks. Pulumi's loader may need this very host, to start the plugin that has a schema.
+asio::awaitable<void> reply_later(Job& job, std::function<std::string()> respond, rpc::ServerCall call) {
+  std::string reply;
+  co_await job.offload([&] { reply = respond(); });
+  call.reply(std::move(reply));
+}
+
+template <class Response>
+asio::awaitable<void> list(Job& job, Toolchain toolchain, proto::ProgramInfo info,
+                           Response (*respond)(const std::vector<SdkFacts>&), rpc::ServerCall call) {
+  call.reply(respond(co_await sdks_of(job, std::move(toolchain), std::move(info))).SerializeAsString());
 }
 
 asio::awaitable<void> link(Job& job, Toolchain toolchain, proto::LinkRequest request, rpc::ServerCall call) {
@@ -110,6 +128,13 @@ void LanguageHost::serve(std::string_view method, Work work) {
   });
 }
 
+template <class Request, class Respond>
+void LanguageHost::serve_blocking(std::string_view method, Respond respond) {
+  serve<Request>(method, [respond](Job& job, Request request, rpc::ServerCall call) {
+    return reply_later(job, [respond, request = std::move(request)] { return respond(request); }, std::move(call));
+  });
+}
+
 LanguageHost::LanguageHost(asio::any_io_executor executor, rpc::Server server, Toolchain toolchain,
                            std::string engine_address)
     : executor_(std::move(executor)),
@@ -121,11 +146,7 @@ LanguageHost::LanguageHost(asio::any_io_executor executor, rpc::Server server, T
       call.reply(respond(request));
     });
   };
-  // A program names its plugins as it runs, and no option needs a prompt.
-  for (const std::string_view name :
-       {method::get_required_packages, method::get_program_dependencies, method::runtime_options_prompts}) {
-    answer(name, [](const std::string& /*request*/) { return ""; });
-  }
+  answer(method::runtime_options_prompts, [](const std::string& /*request*/) { return ""; });
   answer(method::get_plugin_info, [](const std::string& /*request*/) {
     proto::PluginInfo info;
     info.set_version(COSTACK_VERSION);
@@ -138,7 +159,8 @@ LanguageHost::LanguageHost(asio::any_io_executor executor, rpc::Server server, T
     return "";
   });
   answer(method::cancel, [this](const std::string& /*request*/) {
-    cancel_jobs();
+    // A provider has yet to finish what it began.
+    cancel_jobs(false);
     return "";
   });
 
@@ -149,10 +171,31 @@ LanguageHost::LanguageHost(asio::any_io_executor executor, rpc::Server server, T
       method::install_dependencies, [this](Job& job, proto::InstallDependenciesRequest request, rpc::ServerCall call) {
         return install(job, toolchain_, std::move(request), std::move(call));
       });
-  serve<proto::GeneratePackageRequest>(method::generate_package,
-                                       [](Job& /*job*/, proto::GeneratePackageRequest request, rpc::ServerCall call) {
-                                         return generate(std::move(request), std::move(call));
-                                       });
+  serve<proto::RunPluginRequest>(method::run_plugin,
+                                 [this](Job& job, proto::RunPluginRequest request, rpc::ServerCall call) {
+                                   return launch_plugin(job, toolchain_, std::move(request), std::move(call));
+                                 });
+  serve<proto::GetRequiredPackagesRequest>(
+      method::get_required_packages,
+      [this](Job& job, const proto::GetRequiredPackagesRequest& request, rpc::ServerCall call) {
+        return list(job, toolchain_, request.info(), required_packages, std::move(call));
+      });
+  serve<proto::GetProgramDependenciesRequest>(
+      method::get_program_dependencies,
+      [this](Job& job, const proto::GetProgramDependenciesRequest& request, rpc::ServerCall call) {
+        return list(job, toolchain_, request.info(), program_dependencies, std::move(call));
+      });
+  serve_blocking<proto::GeneratePackageRequest>(method::generate_package, [](const auto& request) {
+    generate_package(request);
+    return std::string();
+  });
+  serve_blocking<proto::GenerateProgramRequest>(
+      method::generate_program, [](const auto& request) { return convert_program(request).SerializeAsString(); });
+  serve_blocking<proto::GenerateProjectRequest>(method::generate_project, [this](const auto& request) {
+    return convert_project(toolchain_, request).SerializeAsString();
+  });
+  serve_blocking<proto::PackRequest>(method::pack,
+                                     [](const auto& request) { return pack(request).SerializeAsString(); });
   serve<proto::LinkRequest>(method::link, [this](Job& job, proto::LinkRequest request, rpc::ServerCall call) {
     return link(job, toolchain_, std::move(request), std::move(call));
   });
@@ -164,15 +207,17 @@ LanguageHost::LanguageHost(asio::any_io_executor executor, rpc::Server server, T
 
 void LanguageHost::stop() {
   stopping_ = true;
-  cancel_jobs();
+  cancel_jobs(true);
   if (jobs_.empty()) {
     server_.shut_down();
   }
 }
 
-void LanguageHost::cancel_jobs() {
+void LanguageHost::cancel_jobs(bool plugins_too) {
   for (const std::shared_ptr<Job>& job : jobs_) {
-    job->cancel();
+    if (plugins_too || !job->serves_plugin) {
+      job->cancel();
+    }
   }
 }
 

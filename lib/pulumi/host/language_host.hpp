@@ -30,7 +30,9 @@ class LanguageHost {
  private:
   template <class Request, class Work>
   void serve(std::string_view method, Work work);
-  void cancel_jobs();
+  template <class Request, class Respond>
+  void serve_blocking(std::string_view method, Respond respond);
+  void cancel_jobs(bool plugins_too);
 
   boost::asio::any_io_executor executor_;
   rpc::Server server_;

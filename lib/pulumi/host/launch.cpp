@@ -94,6 +94,18 @@ std::string complaint(std::string_view said, Exit exit) {
   return said == verdict::failed ? "the program failed; the cause is in its output" : "";
 }
 
+asio::awaitable<void> start(Job& job, Toolchain toolchain, Project project, Command command, Command::Sink show) {
+  if (project.binary.empty()) {
+    // The folder stays locked until the program has started, so that another run cannot replace it first.
+    BuildFolder folder(job, std::move(project), std::move(toolchain), std::move(show));
+    command.program = co_await folder.build();
+    job.start(std::move(command));
+  } else {
+    command.program = project.binary;
+    job.start(std::move(command));
+  }
+}
+
 }  // namespace
 
 proto::RunResponse judge(std::string_view said, Exit exit) {
@@ -115,18 +127,42 @@ asio::awaitable<proto::RunResponse> launch(Job& job, Toolchain toolchain, std::s
   command.pipes[verdict_descriptor] = [&said](std::string_view bytes) {
     said += bytes.substr(0, max_verdict_size - said.size());
   };
-  if (project.binary.empty()) {
-    // The folder stays locked until the program has started, so that another run cannot replace it first.
-    BuildFolder folder(job, std::move(project), std::move(toolchain),
-                       [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); });
-    command.program = co_await folder.build();
-    job.start(std::move(command));
-  } else {
-    command.program = project.binary;
-    job.start(std::move(command));
-  }
+  co_await start(job, std::move(toolchain), std::move(project), std::move(command),
+                 [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); });
   const Exit exit = co_await job.wait();
   co_return judge(said, exit);
+}
+
+asio::awaitable<void> launch_plugin(Job& job, Toolchain toolchain, proto::RunPluginRequest request,
+                                    rpc::ServerCall call) {
+  const auto stream = [call](bool errors) {
+    return [call, errors](std::string_view bytes) {
+      proto::RunPluginResponse response;
+      (errors ? response.mutable_stderr() : response.mutable_stdout())->assign(bytes);
+      call.write(response.SerializeAsString());
+    };
+  };
+  Command command{.arguments = {request.args().begin(), request.args().end()},
+                  .directory = request.pwd(),
+                  .pipes = {{1, stream(false)}, {2, stream(true)}}};
+  for (const std::string& entry : request.env()) {
+    if (const std::size_t equals = entry.find('='); equals != std::string::npos) {
+      command.environment[entry.substr(0, equals)] = entry.substr(equals + 1);
+    }
+  }
+  job.serves_plugin = true;
+  proto::RunPluginResponse end;
+  try {
+    co_await start(job, std::move(toolchain), read_project(request.info()).value(), std::move(command), stream(true));
+    const Exit exit = co_await job.wait();
+    constexpr int first_signal_status = 128;
+    end.set_exitcode(exit.signal != 0 ? first_signal_status + exit.signal : exit.status);
+  } catch (const std::exception& error) {
+    stream(true)(fmt::format("{}\n", error.what()));
+    end.set_exitcode(1);
+  }
+  call.write(end.SerializeAsString());
+  call.finish();
 }
 
 }  // namespace costack::pulumi

@@ -73,6 +73,10 @@ asio::awaitable<std::string> link_packages(Job& job, Toolchain toolchain, proto:
   std::string advice;
   std::vector<std::string> missing;
   for (const proto::LinkRequest::LinkDependency& package : request.packages()) {
+    // The core SDK is costack itself, which the host names whenever it configures.
+    if (package.package().name() == "pulumi") {
+      continue;
+    }
     check_cmake_path(package.path()).value();
     advice += includes(root / package.path());
     if (const std::string path = (root / package.path()).lexically_relative(sources); !mentions(script, path)) {

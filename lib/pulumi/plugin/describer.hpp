@@ -6,6 +6,10 @@
 
 #include <costack/program/package.hpp>
 
+namespace costack {
+class ComponentPackage;
+}
+
 namespace costack::pulumi {
 
 /// What a served plugin needs for `pulumi package add`. Each may block, and throws an `Error` to refuse. A plugin has
@@ -15,6 +19,7 @@ struct Describer {
   std::function<Parameterization(const std::vector<std::string>& arguments)> package{};
   /// Its schema, as JSON.
   std::function<std::string(const Parameterization& package)> schema{};
+  const ComponentPackage* components = nullptr;  ///< Those that the schema has, if any.
 };
 
 }  // namespace costack::pulumi

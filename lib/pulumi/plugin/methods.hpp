@@ -19,6 +19,8 @@ inline constexpr std::string_view read = "/pulumirpc.ResourceProvider/Read";
 inline constexpr std::string_view update = "/pulumirpc.ResourceProvider/Update";
 inline constexpr std::string_view remove = "/pulumirpc.ResourceProvider/Delete";
 inline constexpr std::string_view invoke = "/pulumirpc.ResourceProvider/Invoke";
+inline constexpr std::string_view construct = "/pulumirpc.ResourceProvider/Construct";
+inline constexpr std::string_view call = "/pulumirpc.ResourceProvider/Call";
 inline constexpr std::string_view cancel = "/pulumirpc.ResourceProvider/Cancel";
 
 /// gRPC's own, with which a plugin learns whether its engine is still there.

@@ -13,6 +13,7 @@
 
 #include "pulumi/methods.hpp"
 #include "pulumi/monitor_messages.hpp"
+#include "pulumi/plugin/component_service.hpp"
 #include "pulumi/plugin/methods.hpp"
 #include "pulumi/plugin/service.hpp"
 #include "rpc/channel.hpp"
@@ -62,6 +63,11 @@ class PluginServer : public OutlivesItsCoroutines {
     route(rpcs::remove, &ProviderService::remove);
     route(rpcs::invoke, &ProviderService::invoke);
     route(rpcs::cancel, &ProviderService::cancel);
+    if (describer.components != nullptr) {
+      components_.emplace(io.get_executor(), *describer.components, engine_address);
+      server_.handle(std::string(rpcs::construct), std::bind_front(&ComponentService::construct, &*components_));
+      server_.handle(std::string(rpcs::call), std::bind_front(&ComponentService::call, &*components_));
+    }
     signals_.async_wait([this](boost::system::error_code /*error*/, int /*signal*/) { leave(); });
     watch_engine();
   }
@@ -147,6 +153,9 @@ class PluginServer : public OutlivesItsCoroutines {
     // The engine may have taken the other end of standard error with it.
     static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
     server_.shut_down();
+    if (components_) {
+      components_->close();
+    }
     timer_.cancel();
     signals_.cancel();
     signals_.clear();  // Another signal ends the process at once.
@@ -172,6 +181,7 @@ class PluginServer : public OutlivesItsCoroutines {
   asio::io_context* io_;
   ProviderService service_;  // Outlives the runtime, whose coroutines refer to it.
   Runtime runtime_;
+  std::optional<ComponentService> components_;
   rpc::Server server_;
   rpc::Channel engine_;
   asio::signal_set signals_;

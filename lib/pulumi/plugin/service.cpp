@@ -91,6 +91,10 @@ Output<Response> ProviderService::handshake(std::string bytes, Notes /*notes*/) 
   proto::ProviderHandshakeResponse response;
   response.set_accept_secrets(true);
   response.set_accepts_byte_string(true);
+  const bool has_components = describer_.components != nullptr;
+  response.set_accept_resources(has_components);
+  response.set_accept_outputs(has_components);
+  response.set_accepts_outputs_in_call(has_components);
   co_return reply_with(response);
 }
 
@@ -173,6 +177,8 @@ Output<Response> ProviderService::configure(std::string bytes, Notes notes) {
   proto::ConfigureResponse response;
   response.set_accept_secrets(true);
   response.set_supports_preview(true);
+  response.set_accept_resources(describer_.components != nullptr);
+  response.set_accept_outputs(describer_.components != nullptr);
   co_return reply_with(response);
 }
 
