@@ -74,6 +74,18 @@ use_conda_tool() {
   PATH=$COSTACK_PEERS/$folder/bin:$PATH
 }
 
+install_node_sdk() {
+  mkdir -p "$1"
+  cp "$root"/bench/node/package{,-lock}.json "$1"
+  (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier >&2)
+}
+
+# Provides Pulumi's SDK for Node.js. That needs Node.js 22, and Debian 12 has 18.
+use_node_sdk() {
+  use_conda_tool nodejs=22
+  provide bench/node "$(digest "$root/bench/node/package-lock.json")" install_node_sdk
+}
+
 # go_in FOLDER ARGUMENT...: runs a Go that is new enough for the module in FOLDER of the checkout.
 go_in() (
   cd "$root/$1"

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.25)
+project(conformance-component CXX)
+find_package(costack REQUIRED)
+add_executable(plugin main.cpp)
+target_link_libraries(plugin PRIVATE costack::costack)
+costack_fast_rebuilds(plugin)
