@@ -47,6 +47,42 @@ bool is_container(const schema::Type* type) {
   return kind == Schema::array || kind == Schema::map || kind == Schema::tuple;
 }
 
+// Whether it may be written twice.
+bool is_repeatable(const Expr* expression) {
+  const Op op = expression->op;
+  return op != Op::invoke && op != Op::call && op != Op::exists &&
+         std::ranges::all_of(expression->operands,
+                             [](const Expr* part) { return part == nullptr || is_repeatable(part); });
+}
+
+// Whether the slot takes objects where the type no longer says which attributes each has.
+bool forgets_attributes(const Type* type, const schema::Type& slot) {
+  const schema::Type& to = schema::unwrapped(slot);
+  if (type->is(Kind::output) || type->is(Kind::optional)) {
+    return forgets_attributes(type->element, slot);
+  }
+  if (to.object != nullptr && type->is(Kind::record)) {
+    for (std::size_t index = 0; index < type->keys.size(); ++index) {
+      const schema::Property* property = schema::find_property(to.object->properties, type->keys[index]);
+      if (property != nullptr && forgets_attributes(type->members[index], *property->type)) {
+        return true;
+      }
+    }
+    return false;
+  }
+  if (to.element != nullptr) {
+    return forgets_attributes(type->element != nullptr ? type->element : type, *to.element);
+  }
+  return to.object != nullptr && !type->is(Kind::object);
+}
+
+Kind shape_of(const Type* type) {
+  if (type->is(Kind::record) || type->is(Kind::object)) {
+    return Kind::map;
+  }
+  return type->is_scalar() ? Kind::string : (type->is(Kind::tuple) ? Kind::list : type->kind);
+}
+
 // Whether the object says, by its discriminator, that it is another alternative.
 bool is_ruled_out(const Expr* expression, const schema::Type& choice, const schema::Type& alternative) {
   const auto key = std::ranges::find(expression->keys, choice.discriminator);
@@ -99,6 +135,12 @@ const Expr* Builder::arguments(const Items& items, const schema::Properties& pro
 
 const Expr* Builder::fit(const Expr* expression, const schema::Type& slot, Waits& waits) {
   const schema::Type& to = schema::unwrapped(slot);
+  if (const Variable* local = expression->op == Op::variable ? expression->variables.front() : nullptr;
+      local != nullptr && local->value != nullptr && is_literal(local->value) &&
+      forgets_attributes(local->type, slot) && is_repeatable(local->value)) {
+    local->is_copied = true;
+    expression = local->value;
+  }
   if (expression->type->holds_outputs && !is_literal(expression)) {
     expression = has_plain_part(slot) ? settle(expression) : expression;
     expression = is_plain(slot) ? await(expression, waits) : expression;
@@ -117,7 +159,8 @@ const Expr* Builder::fit(const Expr* expression, const schema::Type& slot, Waits
   }
   expression = convert(expression, adapt(expression->type, slot));
   if (to.kind != Schema::object) {
-    return expression;
+    const bool is_unchecked = expression->is(Kind::loose) && expression->op == Op::cast;
+    return is_unchecked ? make(Op::convert, expression->type, {expression}) : expression;
   }
   // Only these turn into a struct by themselves.
   const Type* held = expression->type;
@@ -161,7 +204,8 @@ const Expr* Builder::fit_union(const Expr* expression, const schema::Type& slot,
   std::multimap<int, const schema::Type*> members;
   for (const schema::Type* member : slot.members) {
     const schema::Enum* listed = schema::unwrapped(*member).enumeration;
-    const bool is_named = listed != nullptr && std::ranges::count(listed->values, expression->constant, &schema::EnumValue::value) > 0;
+    const bool is_named =
+        listed != nullptr && std::ranges::count(listed->values, expression->constant, &schema::EnumValue::value) > 0;
     members.emplace(is_named ? 0 : (fits(expression->type, *member) ? 1 : 2), member);
   }
   const hcl::Range here = place;
@@ -265,9 +309,15 @@ const Type* Builder::adapt(const Type* from, const schema::Type& slot) {
     const Type* element = adapt(from->element != nullptr ? from->element : types.unify(from->members), *to.element);
     return is_list ? types.list(element) : types.map(element);
   }
-  if (to.kind == Schema::one_of && from->is_scalar()) {
-    const auto scalar = std::ranges::find_if(wanted->members, &Type::is_scalar);
-    return scalar != wanted->members.end() ? *scalar : types.of(Kind::loose);
+  if (to.kind == Schema::one_of && !from->is(Kind::one_of)) {
+    const auto is_like = [from](const Type* member) { return shape_of(member) == shape_of(from); };
+    const auto count = std::ranges::count_if(wanted->members, is_like);
+    const auto first = std::ranges::find_if(wanted->members, is_like) - wanted->members.begin();
+    if (count > 0 && from->is_scalar()) {
+      return wanted->members[first];
+    }
+    // Only the provider can tell several apart. With none, any alternative serves to name the mismatch.
+    return count > 0 ? types.of(Kind::loose) : wanted->members.front();
   }
   const bool is_open = wanted->is(Kind::any) || to.kind == Schema::one_of || to.kind == Schema::tuple ||
                        (from->is(Kind::one_of) && !wanted->is_simple());

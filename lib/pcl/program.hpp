@@ -20,7 +20,8 @@ using Exprs = std::vector<const Expr*>;
 struct Variable {
   std::string name{};  ///< Only a hint: others may have it too.
   const Type* type = nullptr;
-  const Expr* value = nullptr;  ///< Of a local.
+  const Expr* value = nullptr;     ///< Of a local.
+  mutable bool is_copied = false;  ///< Its value is written out where it is used.
 };
 
 enum class Op : std::uint8_t {

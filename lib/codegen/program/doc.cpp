@@ -11,6 +11,8 @@ namespace {
 constexpr std::size_t never_fits = 1'000'000;
 // A longer braced list reads better with a line for each item, even where it fits.
 constexpr std::size_t widest_braces = 72;
+// What follows a list and is longer than this can break by itself.
+constexpr std::size_t longest_tail = 24;
 
 }  // namespace
 
@@ -129,7 +131,7 @@ class Doc::Printer {
     for (const Doc& part : node.parts) {
       const Node& word = *part.node_;
       const bool is_first = &part == node.parts.data();
-      const std::size_t after = &part == &node.parts.back() ? std::min<std::size_t>(trailing, 8) : 0;
+      const std::size_t after = &part == &node.parts.back() ? std::min(trailing, longest_tail) : 0;
       const bool fits = column() + (is_first ? 0 : 1) + word.head + (word.opens ? 0 : after) <= line_width;
       if (is_first ? node.hangs && !fits && column() > indent + 8 : node.always_breaks || !fits) {
         new_line(indent);
@@ -142,7 +144,7 @@ class Doc::Printer {
 
   void print_braced(const Node& node, std::size_t trailing) {
     const bool is_block = node.kind == Node::Kind::block;
-    const bool is_flat = column() + node.width + std::min<std::size_t>(trailing, 8) <= line_width;
+    const bool is_flat = column() + node.width + std::min(trailing, longest_tail) <= line_width;
     const std::size_t outer = indent_;
     out += is_flat && is_block ? "{ " : "{";
     for (std::size_t index = 0; index < node.parts.size(); ++index) {

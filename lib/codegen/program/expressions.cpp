@@ -318,6 +318,9 @@ Code Writer::write_conversion(const Expr& expression) {
     return {Doc::call("ready", {operand.is(Kind::string) ? write(operand).doc : exact(operand).doc})};
   }
   const Code code = write(operand);
+  if (expression.op == Op::convert && type.is(Kind::loose)) {
+    return exact(code, type);
+  }
   if (expression.op == Op::convert) {
     const std::string function = type.is(Kind::arguments) ? "sdk::unchecked" : spelling_.helper("convert");
     return {Doc::call(function + "<" + spell(type.is(Kind::output) ? *type.element : type) + ">", {code.doc})};

@@ -37,7 +37,8 @@ void Writer::write_config(const pcl::Statement& statement, const std::string& na
   const bool is_as_given = statement.present->op == Op::variable;
   // A call that names the type need not have it repeated.
   const bool deduces = module_.instance == nullptr && is_as_given && spell(type).find('<') != std::string::npos;
-  const Doc head = fmt::format("{}const {} {} =", is_used(statement.variable) ? "" : "[[maybe_unused]] ", deduces && !is_later ? "auto" : spell(type), name);
+  const Doc head = fmt::format("{}const {} {} =", is_used(statement.variable) ? "" : "[[maybe_unused]] ",
+                               deduces && !is_later ? "auto" : spell(type), name);
   const auto define_as = [&](const Doc& value) { statements.push_back(Doc::words({head, value + ";"})); };
   Doc setting;
   if (module_.instance != nullptr) {
@@ -50,7 +51,6 @@ void Writer::write_config(const pcl::Statement& statement, const std::string& na
       return bind(statement.variable, code);
     }
   } else {
-    
     const std::string read = spell(is_later ? *statement.inner->type->element : *statement.inner->type);
     setting = Doc::call(fmt::format("config.{}{}{}", statement.value != nullptr ? "get" : "require",
                                     is_later ? "_secret" : "", read == "std::string" ? "" : "<" + read + ">"),
@@ -100,6 +100,9 @@ Docs Writer::write_statement(const pcl::Statement& statement, const std::string&
   }
   switch (statement.role) {
     case Role::local:
+      if (variable->is_copied && !is_used(variable)) {
+        break;
+      }
       if (statement.value->declares && !is_used(variable)) {
         perform(name, *statement.value, statements);
       } else if (!define(name, *statement.value, statements, is_used(variable))) {

@@ -144,7 +144,6 @@ class Writer {
   std::map<std::string, int> repeats_;
   std::vector<Lambda> lambdas_;
   bool uses_context_ = false;
-  
 };
 
 }  // namespace costack::codegen
