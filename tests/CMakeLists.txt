@@ -17,7 +17,7 @@ endfunction()
 
 # A suite is a folder, and its tests carry its name as a label.
 foreach(suite async value program provider rpc pulumi tofu engine stack cli crash differential aws e2e components
-                schema codegen sdk policy packaging hcl module oracle tool)
+                schema codegen sdk pcl policy packaging hcl module oracle tool)
   add_subdirectory(${suite})
   set_property(DIRECTORY ${suite} APPEND PROPERTY LABELS ${suite})
 endforeach()

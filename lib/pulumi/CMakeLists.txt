@@ -29,10 +29,10 @@ target_link_libraries(costack_pulumi PUBLIC costack_program costack_pulumi_wire)
 
 costack_library(pulumi_host
   host/build_folder.cpp host/codemodel.cpp host/convert.cpp host/generate.cpp host/inventory.cpp host/job.cpp
-  host/language_host.cpp host/launch.cpp host/link.cpp host/project.cpp host/zz_stub.cpp)
+  host/language_host.cpp host/launch.cpp host/link.cpp host/project.cpp)
 target_compile_definitions(costack_pulumi_host PUBLIC COSTACK_VERSION="${costack_VERSION}")
 target_link_libraries(costack_pulumi_host PUBLIC costack_provider costack_pulumi_wire
-                      PRIVATE costack_cli costack_codegen costack_schema costack_sdk_folder costack_stack)
+                      PRIVATE costack_cli costack_codegen_program costack_schema costack_sdk_folder costack_stack)
 
 costack_library(pulumi_plugin
   plugin/client.cpp plugin/client_messages.cpp plugin/component_service.cpp plugin/find.cpp plugin/plugin_process.cpp

@@ -22,7 +22,7 @@ costack_test(pcl SOURCES generate_test.cpp random_test.cpp run_test.cpp
 target_compile_definitions(test_pcl PRIVATE SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}/random"
   "PACKAGE_DIRS=\"$<JOIN:$<TARGET_PROPERTY:sdk_test_packages,INTERFACE_INCLUDE_DIRECTORIES>,|>\"")
 
-costack_test(pcl_cli SLOW SOURCES cli_test.cpp ../packaging/sandbox.cpp ../e2e/session.cpp LIBRARIES fmt::fmt)
+costack_test(pcl_cli SLOW SOURCES cli_test.cpp ../packaging/sandbox.cpp ../e2e/session.cpp LIBRARIES costack::async)
 add_dependencies(test_pcl_cli costack_costack pulumi-language-cpp)
 
 foreach(target IN ITEMS convert_pcl pcl_test_programs test_pcl test_pcl_cli)

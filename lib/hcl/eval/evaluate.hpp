@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 
 #include "hcl/eval/scope.hpp"
@@ -9,8 +10,14 @@
 
 namespace costack::hcl {
 
+/// The most turns that the `for` expressions and splats of one expression may take in all.
+inline constexpr std::size_t max_turns = 50'000'000;
+
 /// Synchronous, and throws nothing of its own.
 [[nodiscard]] Checked<Value> evaluate(const Expression& expression, const Scope& scope);
+
+/// For a function that evaluates a template. It throws what is past a limit, so that no `try` around it hides that.
+[[nodiscard]] Checked<Value> evaluate_nested(const Expression& expression, const Scope& scope);
 
 /// Evaluates, then converts to `type`.
 [[nodiscard]] Checked<Value> evaluate_as(const Expression& expression, const Scope& scope, const Type& type);

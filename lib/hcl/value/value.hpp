@@ -145,8 +145,6 @@ class Value {
 
  private:
   enum class State : std::uint8_t { null, unknown, present };
-  struct Absent;
-  struct Container;
 
   static constexpr std::uint8_t sensitive_bit = 1;
   static constexpr std::uint8_t ephemeral_bit = 2;
