@@ -36,6 +36,9 @@ class HookTable : public OutlivesItsCoroutines {
   /// Runs error hooks, and gives whether the operation is to be tried again.
   [[nodiscard]] Output<bool> asks_retry(std::vector<std::string> names, HookCall call);
 
+ protected:
+  void warn(std::string text, const Urn& urn) const { warn_(std::move(text), urn); }
+
  private:
   Output<bool> run_all(HookMoment moment, std::vector<std::string> names, HookCall call);
 

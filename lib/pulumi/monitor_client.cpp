@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdio>
 #include <map>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -102,10 +103,30 @@ struct MonitorClient::State {
   std::shared_ptr<CallWindow> operations{};
   std::shared_ptr<CallWindow> logs{};
   std::optional<CallbackServer> callbacks{};
+  std::set<std::string> default_providers{};
   bool marks_invokes = false;
+  bool sealed = false;
   WireOptions wire{};
   std::map<std::string, std::string> plugin_versions{};  ///< By package reference.
   ErrorsWent errors_went = ErrorsWent::nowhere;
+
+  /// Notes the default provider that a request uses, if any. Once the program has ended, the engine would wait for ever
+  /// to register another, so that throws.
+  void use_provider(std::string_view token, const Routing& routing) {
+    const std::string_view package = token.substr(0, token.find(':'));
+    if (!routing.provider.empty() || token.starts_with("pulumi:providers:")) {
+      return;
+    }
+    if (std::string key =
+            fmt::format("{} {} {} {}", package, routing.version, routing.download_url, routing.package_ref);
+        !sealed) {
+      default_providers.insert(std::move(key));
+    } else if (!default_providers.contains(key)) {
+      throw Error::disclosed(Errc::unsupported,
+                             "Pulumi starts no default provider once the program has ended, as it has for a delete "
+                             "hook. Give the option provider, or use the package earlier in the program");
+    }
+  }
 
   /// Most programs need none. Throws if it cannot listen.
   CallbackServer& callback_server() { return callbacks ? *callbacks : callbacks.emplace(*runtime, wire); }
@@ -137,6 +158,8 @@ void MonitorClient::close() {
   }
   state_->callbacks.reset();
 }
+
+void MonitorClient::seal() noexcept { state_->sealed = true; }
 
 bool MonitorClient::serves_callbacks() const noexcept { return state_->callbacks.has_value(); }
 
@@ -175,6 +198,9 @@ Output<ResourceReply> MonitorClient::register_resource(RegisterRequest request) 
         *state_->runtime, sender, method::register_resource,
         {"register ", request.type, request.name, request.where, SecretFilter(request.inputs)},
         [&] {
+          if (request.custom || request.remote) {
+            state_->use_provider(request.type, request.routing);
+          }
           if (!request.for_descendants) {
             return register_request(request, state_->wire);
           }
@@ -191,7 +217,11 @@ Output<ResourceReply> MonitorClient::read_resource(ReadRequest request) {
   return exchange<ResourceReply>(
       *state_->runtime, *state_->operations, method::read_resource,
       {"read ", request.type, request.name, request.where, SecretFilter(request.state)},
-      [&] { return read_request(request, state_->wire); }, read_reply);
+      [&] {
+        state_->use_provider(request.type, request.routing);
+        return read_request(request, state_->wire);
+      },
+      read_reply);
 }
 
 Output<void> MonitorClient::register_outputs(Urn urn, Map outputs) {
@@ -208,21 +238,33 @@ Output<InvokeReply> MonitorClient::invoke(InvokeRequest request) {
   return exchange<InvokeReply>(
       *state_->runtime, *state_->monitor, method::invoke,
       {"invoke ", request.token, "", request.where, SecretFilter(request.arguments)},
-      [&] { return invoke_request(request, state_->wire); }, invoke_reply);
+      [&] {
+        state_->use_provider(request.token, request.routing);
+        return invoke_request(request, state_->wire);
+      },
+      invoke_reply);
 }
 
 Output<InvokeReply> MonitorClient::call(InvokeRequest request) {
   return exchange<InvokeReply>(
       *state_->runtime, *state_->monitor, method::call,
       {"call ", request.token, "", request.where, SecretFilter(request.arguments)},
-      [&] { return call_request(request, state_->wire); }, call_reply);
+      [&] {
+        state_->use_provider(request.token, request.routing);
+        return call_request(request, state_->wire);
+      },
+      call_reply);
 }
 
 Output<std::optional<bool>> MonitorClient::exists(ReadRequest request) {
   return exchange<std::optional<bool>>(
       *state_->runtime, *state_->monitor, method::exists_resource,
       {"look for a ", request.type, "", request.where, SecretFilter(request.state)},
-      [&] { return exists_request(request, state_->wire); }, exists_reply);
+      [&] {
+        state_->use_provider(request.type, request.routing);
+        return exists_request(request, state_->wire);
+      },
+      exists_reply);
 }
 
 Output<void> MonitorClient::register_hook(HookRequest request) {
@@ -280,6 +322,7 @@ Output<void> MonitorClient::log(Severity severity, std::string message, Urn urn)
 }
 
 Output<void> MonitorClient::finish() {
+  seal();
   const Promise<void> promise(*state_->runtime, "Pulumi to finish the run");
   state_->monitor->call(method::signal_shutdown, "",
                         [promise](const rpc::Status& status, const std::string& /*reply*/) {

@@ -44,6 +44,8 @@ class MonitorClient final : public Monitor {
   /// Fails all that is pending, and all that comes later, and leaves no work on the executor.
   void close();
   [[nodiscard]] ErrorsWent errors_went() const noexcept;
+  /// Notes that only delete hooks run from now on. `finish` does so too.
+  void seal() noexcept;
   /// Whether the engine has been given something to call back.
   [[nodiscard]] bool serves_callbacks() const noexcept;
 

@@ -10,12 +10,17 @@ TEST_CASE("Pulumi runs hooks around each operation, the deletions after the prog
   project.succeeds(preview("hooks", {"--config=size=1"}));
   CHECK(project.journal().empty());
   project.succeeds(up("hooks", {"--config=size=1"}));
-  CHECK(project.journal() == Strings{"before_create a 0>1", "create a", "after_create a 0>1"});
+  Strings created = project.journal();
+  CHECK(std::erase(created, "create other") == 1);
+  CHECK(created == Strings{"before_create a 0>1", "create a", "after_create a 0>1"});
   project.succeeds(up("hooks", {"--config=size=2"}));
   CHECK(project.journal() == Strings{"before_update a 1>2", "update a", "after_update a 1>2"});
   CHECK_THAT(project.fails({"destroy", "--yes", "--skip-preview"}), Contains("--run-program"));
   project.succeeds(up("hooks", {"--config=size=0"}));
   CHECK(project.journal() == Strings{"before_delete a 2>0", "delete a", "after_delete a 2>0", "invoke fromHook"});
+
+  project.succeeds(up("hooks", {"--config=size=1", "--config=alone=1"}));
+  CHECK_THAT(project.fails(up("hooks", {"--config=size=0"})), Contains("starts no default provider"));
 }
 
 TEST_CASE("an error hook has Pulumi try again, and a hook that has read a secret fails without showing it") {

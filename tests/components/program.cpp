@@ -36,6 +36,9 @@ void hooks(Context& ctx) {
   Hooks all{hook("after_create"),  hook("after_delete"),  hook("after_update"),
             hook("before_create"), hook("before_delete"), hook("before_update")};
   all.after_delete.push_back(asking);
+  if (setting(ctx, "alone") == 0) {
+    thing(ctx, "other");
+  }
   if (const int size = setting(ctx, "size"); size != 0) {
     thing(ctx, "a", {{"size", size}}, {.hooks = all});
   }

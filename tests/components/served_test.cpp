@@ -41,7 +41,7 @@ TEST_CASE("Pulumi takes the schema that follows from the C++ types") {
   const Value schema = json(printed.substr(printed.find('{')));
   const Value store = at(schema, R"(resources["shop:index:Store"])");
   CHECK(at(store, "isComponent") == true);
-  CHECK(at(store, "requiredInputs") == array_of("shelves", "title"));
+  CHECK(at(store, "requiredInputs") == array_of("title", "shelves"));
   CHECK(at(store, "inputProperties") == json(R"({
     "title": {"type": "string"},
     "safeCode": {"type": "string"},
@@ -51,7 +51,7 @@ TEST_CASE("Pulumi takes the schema that follows from the C++ types") {
   CHECK(at(schema, R"(types["shop:index:Tier"].enum[1].value)") == "premium");
   CHECK(at(schema, R"(types["shop:index:Shelf"].properties.goods.items)") == json(R"({"type": "string"})"));
   CHECK(at(store, "methods.greet") == "shop:index:Store/greet");
-  CHECK(at(schema, R"(functions["shop:index:Store/greet"].inputs.required)") == array_of("__self__", "name"));
+  CHECK(at(schema, R"(functions["shop:index:Store/greet"].inputs.required)") == array_of("name", "__self__"));
   project.succeeds({"package", "gen-sdk", SHOP_PLUGIN, "--language", "cpp"});
   CHECK_THAT(read_file(project.folder() / "sdk/cpp/costack/pkg/shop/store.hpp"), Contains("greet("));
 }

@@ -232,6 +232,28 @@ TEST_CASE_METHOD(Backend, "a cancelled run records what is in flight, and an abo
   }
 }
 
+TEST_CASE("hooks run on a Pulumi backend, and their names move with the state") {
+  Strings calls;
+  const Program hooked = [&calls](Context& ctx) {
+    ctx.require_pulumi_version(">=3.0.0");
+    const Hook noting(ctx, "noting", [&calls](const HookEvent& event) { calls.push_back(event.id); });
+    thing(ctx, "a", {}, {.hooks = {.after_create = {noting}, .before_delete = {noting}}});
+  };
+  Backend backend;
+  backend.succeeds(Verb::up, hooked);
+  Site embedded(Engine::embedded);
+  embedded.import_state(backend.export_state());
+  embedded.copy_world(backend);
+  for (Site* site : {static_cast<Site*>(&backend), &embedded}) {
+    CHECK(site->run(Verb::destroy, hooked).error);
+    CHECK(site->objects().size() == 1);
+    site->destroys_with_program = true;
+    CHECK(site->run(Verb::destroy, hooked).complaints().empty());
+    CHECK(site->objects().empty());
+  }
+  CHECK(calls == Strings(3, "a-1"));
+}
+
 TEST_CASE("stacks run side by side on several threads", "[.][more]") {
   std::list<std::pair<Backend, Seen>> stacks(4);
   boost::asio::io_context io;

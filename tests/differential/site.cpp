@@ -144,6 +144,8 @@ std::function<void()> Site::start(asio::io_context& io, Verb verb, const Program
     stack.async_up(program, std::move(run), std::move(handler));
   } else if (verb == Verb::refresh) {
     stack.async_refresh(std::move(run), std::move(handler));
+  } else if (destroys_with_program) {
+    stack.async_destroy(program, std::move(run), std::move(handler));
   } else {
     stack.async_destroy(std::move(run), std::move(handler));
   }

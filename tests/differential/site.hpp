@@ -75,6 +75,7 @@ class Site {
   [[nodiscard]] std::size_t processes() const;
 
   StackOptions options;
+  bool destroys_with_program = false;
 
  private:
   [[nodiscard]] std::filesystem::path world() const { return folder() / "world"; }

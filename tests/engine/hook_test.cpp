@@ -146,6 +146,22 @@ TEST_CASE_METHOD(Hooked, "a component's later hooks wait for its outputs, and tr
   CHECK(cloud.objects.at("a-1") == Map{{"size", 9}});
 }
 
+TEST_CASE_METHOD(Hooked, "a replaced component runs its delete hooks, and an object that is gone gives a warning") {
+  const auto program = [this](int trigger) {
+    return [this, trigger](Context& ctx) {
+      const Hooks all = hooks(ctx);
+      const ComponentResource group(ctx, "test:index:Group", "group", {},
+                                    {.hooks = all, .replacement_trigger = trigger});
+      thing(ctx, "a", {}, {.hooks = all, .parent = group});
+    };
+  };
+  deploy(program(1));
+  CHECK(deploy(program(2)) == Lines{"before_create group", "before_delete group", "after_delete group"});
+  cloud.objects.clear();
+  const Watched<Summary>& run = GENERATE(false, true) ? refresh() : up(on(), with(std::nullopt), {});
+  CHECK(run.messages(Severity::warning) == Lines{"its delete hooks are not run, as its object is gone already"});
+}
+
 TEST_CASE_METHOD(Hooked, "a cancellation ends a delete hook's wait, and the object stays") {
   const auto program = [this](bool wanted) {
     return [this, wanted](Context& ctx) {

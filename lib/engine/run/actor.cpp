@@ -64,8 +64,9 @@ Change Actor::placing(ResourceRecord record) {
   Change change;
   const Row* old = pass_->ledger.live(record.urn);
   // Users name a provider by its id, so its old record must stay until they have moved on.
-  if (old != nullptr && (is_provider(old->record) ||
-                         (has_object(old->record) && !old->record.pending_replacement && !old->record.external))) {
+  // So must that of a component which has delete hooks, until those have run.
+  if (old != nullptr && (is_provider(old->record) || ((has_object(old->record) || has_delete_hooks(old->record)) &&
+                                                      !old->record.pending_replacement && !old->record.external))) {
     Row& row = pass_->ledger.at(old->id);
     row.vanished = row.record.pending_replacement;  // A cascade has told of its step.
     row.retired = true;
@@ -285,8 +286,8 @@ Output<bool> Actor::remove_one(Deletion deletion, std::vector<Output<bool>> user
   };
 
   std::optional<ResourceRecord> hooked;
-  if (has_delete_hooks(record) && record.pending_replacement && !row.retired) {
-    pass_->say(Severity::warning, "its delete hooks are not run, as its object is gone already", record.urn);
+  if (record.pending_replacement && !row.retired) {
+    pass_->hooks.note_gone(record);
   } else if (has_delete_hooks(record) && !record.pending_replacement && pass_->hooks.check_deletable(record)) {
     hooked = record;
     const Resolution<void> end = co_await pass_->hooks.run(HookMoment::before_delete, &record, nullptr).resolution();

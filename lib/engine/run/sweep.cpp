@@ -44,6 +44,9 @@ Output<void> Sweep::refresh_all(std::vector<Urn> settled) {
     return row.vanished &&
            (row.record.pending_delete || std::ranges::all_of(pass_->ledger.named(row.record.urn), &Row::vanished));
   });
+  for (const EntryId id : gone) {
+    pass_->hooks.note_gone(pass_->ledger.at(id).record);
+  }
   if (!gone.empty()) {
     co_await pass_->commit(pass_->ledger.drop(gone));
   }

@@ -50,6 +50,12 @@ Output<bool> RecordHooks::asks_retry(const Operation& operation, const ResourceR
   return HookTable::asks_retry(std::move(names), std::move(call));
 }
 
+void RecordHooks::note_gone(const ResourceRecord& record) const {
+  if (has_delete_hooks(record)) {
+    warn("its delete hooks are not run, as its object is gone already", record.urn);
+  }
+}
+
 Result<void> RecordHooks::check_deletable(const ResourceRecord& record) const {
   // One whose object is gone has nothing left to delete.
   if (record.pending_replacement) {

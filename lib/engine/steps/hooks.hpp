@@ -23,6 +23,8 @@ class RecordHooks : public detail::HookTable {
   /// Whether an error hook of the record that `operation` was for wants it tried again.
   [[nodiscard]] Output<bool> asks_retry(const Operation& operation, const ResourceRecord* before,
                                         std::vector<std::string> errors);
+  /// Warns that its delete hooks, if it has any, are not run.
+  void note_gone(const ResourceRecord& record) const;
   /// Fails if deleting the record would skip a hook.
   [[nodiscard]] Result<void> check_deletable(const ResourceRecord& record) const;
 };

@@ -200,6 +200,7 @@ class ComponentService::Run final : public Monitor, public OutlivesItsCoroutines
   }
 
   Output<void> finish() override {
+    client_->seal();
     call_.reply(std::move(reply_));
     return client_->serves_callbacks() ? staying_.emplace(runtime_).output() : ready();
   }
