@@ -11,6 +11,9 @@ namespace costack::detail {
 /// The node that has its value once the resource's outputs are known. Throws for a local component.
 [[nodiscard]] Node& outputs_of(const std::shared_ptr<ResourceState>& state, std::source_location where);
 
+/// Asks for the outputs of a resource that the program has just been handed. Only their use can fail the run.
+void prefetch(const std::shared_ptr<ResourceState>& state);
+
 /// One output of a resource for which that has happened, with its marks as wrappers.
 [[nodiscard]] Value property_of(const ResourceState& resource, const std::string& key);
 

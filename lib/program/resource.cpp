@@ -64,6 +64,16 @@ Output<void> fetch_outputs(std::shared_ptr<ResourceState> resource, std::source_
   }
 }
 
+Output<bool> try_to_fetch(std::shared_ptr<ResourceState> resource) {
+  co_return (co_await fetch_outputs(std::move(resource), {}).resolution()).known();
+}
+
+Output<void> fetch_for_use(std::shared_ptr<ResourceState> resource, std::source_location where) {
+  if (!resource->prefetched || !co_await *resource->prefetched) {
+    co_await fetch_outputs(resource, where);
+  }
+}
+
 Output<void> send_outputs(std::shared_ptr<ResourceState> component, std::vector<std::string> keys,
                           std::vector<Output<Value>> values) {
   co_await component->registered;
@@ -113,9 +123,16 @@ Node& detail::outputs_of(const std::shared_ptr<ResourceState>& state, std::sourc
   static_cast<void>(resource.session->enter("read a rehydrated resource", where));
   if (!resource.fetched) {
     const detail::FreshScope internal(Node::internal);
-    resource.fetched = fetch_outputs(state, where);
+    resource.fetched = fetch_for_use(state, where);
   }
   return detail::Access::node(*resource.fetched);
+}
+
+void detail::prefetch(const std::shared_ptr<ResourceState>& state) {
+  if (state->is_rehydrated && !state->prefetched && !state->fetched && !state->session->stopped()) {
+    const FreshScope internal(Node::internal);
+    state->prefetched = try_to_fetch(state);
+  }
 }
 
 const std::string& Resource::type() const noexcept { return state_->type; }

@@ -61,7 +61,9 @@ struct ResourceState {
 
   Output<void> registered;  // `reply` is set before this has its value.
   ResourceReply reply;
-  std::optional<Output<void>> fetched;  // For a rehydrated resource, whose outputs are asked for on first use.
+  // For a rehydrated resource: whether asking for its outputs ahead of their use succeeded, and their first use.
+  std::optional<Output<bool>> prefetched;
+  std::optional<Output<void>> fetched;
 };
 
 }  // namespace costack::detail

@@ -6,6 +6,7 @@
 #include <costack/value/rewrite.hpp>
 
 #include "program/marshal.hpp"
+#include "program/outputs.hpp"
 
 namespace costack::detail {
 namespace {
@@ -112,7 +113,9 @@ Result<Resource> rehydrate(const Value& value, Decoder& decoder) {
   if (session == nullptr) {
     return decoder.error(Errc::misuse, "a resource can be decoded only from an output of a deployment");
   }
-  return Resource(Rehydrated{session->share(session->resolve(value.unwrapped().as_resource()))});
+  std::shared_ptr<ResourceState> state = session->share(session->resolve(value.unwrapped().as_resource()));
+  prefetch(state);
+  return Resource(Rehydrated{std::move(state)});
 }
 
 Error wrong_resource_type(const Resource& resource, const Decoder& decoder) {

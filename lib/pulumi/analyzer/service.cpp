@@ -59,7 +59,9 @@ std::string reply_with(const policy::Rules& rules, const std::vector<policy::Fin
     proto::AnalyzeDiagnostic& diagnostic = sign(*reply.add_diagnostics(), rules, *finding.rule);
     diagnostic.set_urn(std::string(finding.urn.str()));
     diagnostic.set_enforcement_level(finding.is_mandatory ? proto::MANDATORY : proto::ADVISORY);
-    diagnostic.set_message(to_wire_text(finding.message));
+    // Pulumi shows the message alone.
+    const std::string& description = finding.rule->check.policy.description;
+    diagnostic.set_message(to_wire_text(description + (description.empty() ? "" : "\n") + finding.message));
   }
   return reply.SerializeAsString();
 }
