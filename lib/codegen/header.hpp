@@ -26,6 +26,9 @@ class Header {
   /// The attribute for a deprecated declaration and then `gap`, or nothing. The header's own uses give no warning.
   [[nodiscard]] std::string deprecation(const std::optional<std::string>& message, std::string_view gap = "\n  ");
 
+  /// A description as whole `///` lines, with C++ names for its references.
+  [[nodiscard]] std::string comment(std::string_view text, std::string_view indent) const;
+
   // Each gives text for use in the present namespace.
   [[nodiscard]] std::string spell(const Name& name) const;
   [[nodiscard]] std::string package_function();

@@ -105,7 +105,7 @@ Call call_of(Header& header, const Unit& unit) {
   const bool is_pure = function.kind == schema::Function::Kind::pure;
   if (const schema::Type* type = bare_result(function)) {
     call.result = header.output_type(*type);
-    if (const Kind kind = schema::unwrapped(*type).kind; is_pure || (kind != Kind::object && kind != Kind::map)) {
+    if (is_pure || schema::unwrapped(*type).kind != Kind::object) {
       call.kind.emplace_back(".returns_only_entry = true");
     }
   } else if (!unit.result.empty()) {
@@ -120,8 +120,8 @@ Call call_of(Header& header, const Unit& unit) {
 void write_method(Header& header, const std::string& name, const schema::Function& function) {
   const Call call = call_of(header, header.layout.unit_of(&function));
   header.write(fmt::format("\n{}  template <class T = {}>\n  {}costack::Output<T> {}({}",
-                           comment(function.description, "  "), call.result, header.deprecation(function.deprecation),
-                           name, hint(call.arguments)));
+                           header.comment(function.description, "  "), call.result,
+                           header.deprecation(function.deprecation), name, hint(call.arguments)));
   header.write(fmt::format("      {}, {}) const {{\n", call.parameter, where_parameter));
   header.write(listed("    return sdk::call<T>(", around("*this", call.kind, {"args, where"}), ");", "        ") +
                "  }\n");
@@ -139,7 +139,8 @@ void write_accessor(Header& header, const Unit& unit, const std::string& name, s
   header.write(fmt::format(
       "\n{}  template <class T = {}>\n  {}costack::Output<T> {}({}) const {{\n    return sdk::output<T>(*this, {}, "
       "where);\n  }}\n",
-      comment(property.description, "  "), type, header.deprecation(property.deprecation), name, where_parameter, key));
+      header.comment(property.description, "  "), type, header.deprecation(property.deprecation), name, where_parameter,
+      key));
 }
 
 /// What both making and reading a resource must know.
@@ -230,7 +231,7 @@ void write_package(Header& header) {
     fields.emplace_back(".deletes_first = true");
   }
   header.begin(header.layout.name);
-  header.write(comment(
+  header.write(header.comment(
       package.description + "\n\nThe plugin that serves this package, unless the option `package` names another.", ""));
   header.write("[[nodiscard]] inline costack::Package package() {\n" +
                listed("  return {", fields, "};", "          ") + "}\n");
@@ -248,7 +249,7 @@ void write_config(Header& header, const Unit& unit) {
   for (const schema::Property& property : header.layout.package.config) {
     header.write(fmt::format(
         "\n{}  template <class T = {}>\n  {}auto {}({}) const {{\n    return Settings::{}<T>({}, {}, where);\n  }}\n",
-        comment(property.description, "  "), header.output_type(schema::unwrapped(*property.type)),
+        header.comment(property.description, "  "), header.output_type(schema::unwrapped(*property.type)),
         header.deprecation(property.deprecation), scope.lower(property.name), where_parameter,
         property.secret ? "get_secret" : "get", literal(property.name), preset_of(property)));
   }
@@ -270,9 +271,9 @@ void write_function(Header& header, const Unit& unit) {
   }
   header.begin(unit.name.space);
   const Call call = call_of(header, unit);
-  header.write(fmt::format("{}template <class T = {}>\n{}costack::Output<T> {}({}", comment(function.description, ""),
-                           call.result, header.deprecation(function.deprecation, "\n"), unit.name.stem,
-                           hint(call.arguments)));
+  header.write(fmt::format("{}template <class T = {}>\n{}costack::Output<T> {}({}",
+                           header.comment(function.description, ""), call.result,
+                           header.deprecation(function.deprecation, "\n"), unit.name.stem, hint(call.arguments)));
   header.write(listed("    ",
                       {"costack::Context& context", call.parameter,
                        "const costack::InvokeOptions& options = sdk::no_options", std::string(where_parameter)},
@@ -293,7 +294,7 @@ void write_resource(Header& header, const Unit& unit) {
       resource.is_provider ? "ProviderResource" : (resource.is_component ? "RemoteComponent" : "CustomResource");
   header.begin(unit.name.space);
   header.defines(name);
-  header.write(fmt::format("{}class {}{} : public costack::{} {{\n public:\n", comment(resource.description, ""),
+  header.write(fmt::format("{}class {}{} : public costack::{} {{\n public:\n", header.comment(resource.description, ""),
                            header.deprecation(resource.deprecation, " "), name, base));
   header.write(
       fmt::format("  static constexpr std::string_view type_token = {};\n  static constexpr auto package_ = {};\n\n",

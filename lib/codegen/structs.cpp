@@ -21,8 +21,8 @@ const schema::Type& without_optional(const schema::Type& type) {
   return type.kind == Kind::optional ? *type.element : type;
 }
 
-std::string documentation(const schema::Property& property) {
-  std::string text = comment(property.description, "  ");
+std::string documentation(const Header& header, const schema::Property& property) {
+  std::string text = header.comment(property.description, "  ");
   if (property.replace_on_changes || property.will_replace_on_changes) {
     text += "  /// Changing it replaces the resource.\n";
   }
@@ -56,7 +56,7 @@ std::string write_member(Header& header, const std::string& owner, const Member&
     const std::string takes = header.input_type(type);
     const bool in_place = is_in_place(header.layout, outer, property);
     const bool required = must_be_given(property);
-    header.write(documentation(property) + "  " + header.deprecation(property.deprecation));
+    header.write(documentation(header, property) + "  " + header.deprecation(property.deprecation));
     if (in_place) {
       header.write(fmt::format("{} {} = {};\n", takes, member.name, required ? "sdk::required()" : "sdk::unset"));
     } else if (required) {
@@ -115,7 +115,7 @@ bool write_arguments(Header& header, const Name& name, const schema::Properties&
                      bool plain) {
   header.begin(name.space);
   header.defines(name.stem);
-  header.write(shape != nullptr ? comment(shape->object->description, "") : "");
+  header.write(shape != nullptr ? header.comment(shape->object->description, "") : "");
   header.write(fmt::format("struct {} {{\n  sdk::Whole whole_{{}};\n", name.stem));
   std::string table = fmt::format("inline constexpr sdk::Table {}::table_{{{{\n", name.stem);
   for (const Member& member : members_of(properties)) {
@@ -164,23 +164,23 @@ void write_object(Header& header, const Name& name, const schema::Properties& pr
     header.write(
         fmt::format("{}{}  template <class T = {}>\n  {}auto {}(sdk::Where where = {{}}) const {{\n"
                     "    return Base::template get<T>({}, where);\n  }}\n",
-                    &property != properties.data() ? "\n" : "", comment(property.description, "  "), type,
+                    &property != properties.data() ? "\n" : "", header.comment(property.description, "  "), type,
                     header.deprecation(property.deprecation), scope.lower(property.name), key));
   }
-  header.write("};\n" + (shape != nullptr ? comment(shape->object->description, "") : ""));
+  header.write("};\n" + (shape != nullptr ? header.comment(shape->object->description, "") : ""));
   header.write(fmt::format("using {0} = sdk::Object<{0}Fields>;\n", name.stem));
   header.defines(name.stem);
 }
 
 void write_enum(Header& header, const Name& name, const schema::Enum& enumeration) {
   header.begin(name.space);
-  header.write(fmt::format("{}enum class {} {{\n", comment(enumeration.description, ""), name.stem));
+  header.write(fmt::format("{}enum class {} {{\n", header.comment(enumeration.description, ""), name.stem));
   const std::vector<std::string> names = enumerator_names(enumeration);
   std::string values;
   for (std::size_t index = 0; const schema::EnumValue& entry : enumeration.values) {
     const std::string json = to_json(entry.value).value();
     const std::string attribute = (entry.deprecation ? " " : "") + header.deprecation(entry.deprecation, "");
-    header.write(fmt::format("{}  {}{},\n", comment(entry.description, "  "), names[index++], attribute));
+    header.write(fmt::format("{}  {}{},\n", header.comment(entry.description, "  "), names[index++], attribute));
     values +=
         "\n      " + literal((values.empty() ? "[" : "") + json + (&entry == &enumeration.values.back() ? "]" : ","));
   }

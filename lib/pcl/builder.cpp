@@ -13,7 +13,7 @@ namespace {
 // Compilers refuse brackets that nest deeper than 256.
 constexpr std::size_t deepest_expression = 120;
 constexpr std::size_t heaviest_expression = 1'000'000;
-constexpr std::size_t most_expressions = 4'000'000;
+constexpr std::size_t most_expressions = 2'000'000;
 // Past these, a literal holds untyped values: its type would be unreadable, and slow to compile.
 constexpr std::size_t heaviest_literal = 200;
 constexpr std::size_t longest_tuple = 12;

@@ -138,8 +138,7 @@ struct Function {
   Properties inputs{};                    ///< As in an input shape.
   std::vector<std::string> positional{};  ///< The order of the inputs, if they are meant to be given one by one.
   Properties outputs{};                   ///< As in a plain shape. Empty if there is a `return_type`.
-  /// A result that is not an object written in place. Unless it is an object or a map, it travels as the only entry of
-  /// the reply.
+  /// A result that is not an object written in place. Unless it is an object, it travels as the reply's only entry.
   const Type* return_type = nullptr;
   bool returns_plain = false;  ///< A method whose result is never unknown.
   bool is_overlay = false;

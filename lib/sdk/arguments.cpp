@@ -82,6 +82,12 @@ Result<Value> parse_variable(const std::string& name, const std::string& text, P
                           fmt::format("the environment variable {} must be {}", Value(name).to_string(), wanted));
 }
 
+// A secret inside a secret hides nothing more, and Pulumi's other SDKs send none.
+Value one_secret(const Value& value) {
+  return Value::secret(rewrite_bottom_up(
+      value, [](const Value& part) { return part.is_secret() ? std::optional(part.as_secret()) : std::nullopt; }));
+}
+
 // An object may come here again as part of a larger one, or from a provider, so a second pass changes nothing.
 Map shape_object(const Table& table, const Map& given) {
   Map shaped = given;
@@ -98,7 +104,7 @@ Map shape_object(const Table& table, const Map& given) {
     if (field.single) {
       value = change_inside(value, [](const Value& one) { return one.is_object() ? Value(array_of(one)) : one; });
     }
-    shaped.set(std::string(field.name), field.secret ? Value::secret(std::move(value)) : std::move(value));
+    shaped.set(std::string(field.name), field.secret ? one_secret(value) : std::move(value));
   }
   return shaped;
 }

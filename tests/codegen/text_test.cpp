@@ -23,6 +23,18 @@ TEST_CASE("names are split into words as people read them") {
   CHECK(camel_case("EOF") == "Eof");
 }
 
+TEST_CASE("a description's references become C++ names") {
+  const auto package = schema::load_pulumi_json(R"({"name": "shop", "resources": {"shop:web/v1:Cart": {"description":
+    "A {{% ref #/resources/shop:web%2Fv1:Cart %}} of {{% ref #/provider %}}, {{% ref #/types/shop:a:Gone %}} and {{% ref #/provider/properties/maxSize %}}."}}})");
+  CHECK_THAT(Sdk(*package.value()).file("costack/pkg/shop/web/v1/cart.hpp").value().text,
+             Contains("/// A `shop::web::v1::Cart` of `shop::Provider`, `shop:a:Gone` and `max_size`.\n"));
+}
+
+TEST_CASE("a readable literal keeps what shows, and escapes the rest") {
+  CHECK(readable_literal("caf\u00e9\t\"?\?/\u200b\x7f") == "\"caf\u00e9\\t\\\"?\\?/\\342\\200\\213\\177\"");
+  CHECK(readable_literal("\xc3(") == R"("\303(")");
+}
+
 TEST_CASE("a scope escapes keywords and macros, and numbers what is taken") {
   NameScope scope{"apply"};
   Texts given;

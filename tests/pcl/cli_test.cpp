@@ -5,7 +5,7 @@
 namespace costack::packaging {
 namespace {
 
-const Strings pulumi_convert{"pulumi", "convert", "--from", "pcl", "--language", "cpp", "--out", "out"};
+const Strings pulumi_convert{"pulumi", "convert", "--from", "pcl", "--language", "cpp", "--out", "../out"};
 
 TEST_CASE_METHOD(Sandbox, "pulumi convert gives a project that deploys, and pulumi import a program that adopts") {
   link(root / "bin/pulumi-resource-simple", "test-providers");
@@ -17,7 +17,7 @@ TEST_CASE_METHOD(Sandbox, "pulumi convert gives a project that deploys, and pulu
   write("part/main.pp",
         "config on bool {}\nresource a \"simple:Resource\" { value = !on }\noutput off { value = a.value }\n");
   run(pulumi_convert);
-  folder /= "out";
+  folder = root / "out";
   run({"pulumi", "stack", "init", "dev"});
   CHECK_THAT(run({"pulumi", "up", "--yes", "--skip-preview", "--non-interactive"}), Contains("it is false"));
 

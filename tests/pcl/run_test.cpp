@@ -102,6 +102,7 @@ TEST_CASE("marks stay on their own leaves, and what must be plain is waited for"
   const MockResource& second = run.resource("second");
   CHECK(second.inputs == Map{{"class", Value::secret(canary)},
                              {"extra", json(R"([1, {"a": "first-id"}])")},
+                             {"gate", nullptr},
                              {"gates", json(R"([{"name": "a"}, {"name": "first", "widthCm": 90}])")},
                              {"name", "first"}});
   CHECK(second.options.timeouts.remove == "5m");

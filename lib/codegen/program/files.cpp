@@ -116,8 +116,7 @@ Docs Writer::write_statement(const pcl::Statement& statement, const std::string&
       spelling_.suggest_name(*statement.value->type, statement.name);
       if (module_.instance != nullptr) {
         const std::string& member = spelling_.component(module_).outputs.at(statement.name);
-        const bool is_hidden = taken_.contains(member) || variable_name(member, true) != member;
-        return {Doc::words({(is_hidden ? "this->" : "") + member + " =", write(*statement.value).doc + ";"})};
+        return {Doc::words({member + " =", write(*statement.value).doc + ";"})};
       }
       return write_output(statement);
     case Role::hook: {
@@ -149,7 +148,10 @@ std::string Writer::write_body(std::size_t indent) {
     const bool is_argument = module_.instance != nullptr && statement.role == Role::config &&
                              statement.value == nullptr && statement.present->op == Op::variable;
     if (statement.variable != nullptr && statement.role != Role::resolve && !is_argument) {
-      names.emplace(statement.variable, new_name(statement.variable->name));
+      const pcl::Variable& variable = *statement.variable;
+      const bool is_member = std::ranges::count(module_.outputs, variable.name, &pcl::Variable::name) > 0;
+      const char* const suffix = statement.value != nullptr && statement.value->declares ? "_resource" : "_value";
+      names.emplace(&variable, new_name(variable.name + (is_member ? suffix : "")));
     }
   }
   std::string body;
@@ -212,6 +214,9 @@ std::string Writer::component_file() {
   spelling_.preamble.standard = {"string", "utility"};
   bind(module_.instance, {.doc = "name", .is_lvalue = true});
   const std::string parameters = write_parameters();
+  for (const auto& [output, member] : names.outputs) {
+    taken_.insert(member);
+  }
   std::string body = write_body(4);
 
   Docs inputs;
@@ -229,8 +234,7 @@ std::string Writer::component_file() {
   std::string members;
   for (const pcl::Variable& output : module_.outputs) {
     const std::string& member = names.outputs.at(output.name);
-    outputs.push_back(entry(
-        output.name, (taken_.contains(member) || variable_name(member, true) != member ? "this->" : "") + member));
+    outputs.push_back(entry(output.name, member));
     members += fmt::format("  Output<{}> {};\n", spell(*output.type), member);
   }
   body += (Doc::call("register_outputs", {Doc::braces(std::move(outputs))}) + ";").print(4);

@@ -10,12 +10,19 @@ namespace costack::codegen {
 
 using pcl::Kind;
 
+namespace {
+
+NameScope component_scope() {
+  return {"all",     "args",  "array_of",         "ctx",    "format", "name",
+          "options", "ready", "register_outputs", "secret", "self",   "unsecret"};
+}
+
+}  // namespace
+
 std::string variable_name(std::string_view name, bool in_component) {
-  return in_component
-             ? NameScope{"all",     "args",  "array_of",         "ctx",    "format", "name",
-                         "options", "ready", "register_outputs", "secret", "self",   "unsecret"}
-                   .lower(name)
-             : NameScope{"all", "array_of", "config", "ctx", "format", "ready", "secret", "unsecret"}.lower(name);
+  NameScope scope = in_component ? component_scope() : NameScope{"all",    "array_of", "config", "ctx",
+                                                                 "format", "ready",    "secret", "unsecret"};
+  return scope.lower(name);
 }
 
 // The program's own types must not hide those that it uses.
@@ -240,7 +247,7 @@ const ComponentNames& Spelling::component(const pcl::Module& module) {
     for (const pcl::Parameter& parameter : module.parameters) {
       names.parameters.emplace(parameter.name, parameters.lower(parameter.name));
     }
-    NameScope outputs{"all", "array_of", "format", "ready", "register_outputs", "secret", "unsecret"};
+    NameScope outputs = component_scope();
     for (const pcl::Variable& output : module.outputs) {
       names.outputs.emplace(output.name, outputs.lower(output.name));
     }
