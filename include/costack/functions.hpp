@@ -212,6 +212,12 @@ template <class T>
   return list.empty() ? Nullable() : Nullable(list.front());
 }
 
+/// The other way round: a list of one element, or of none.
+template <class T>
+[[nodiscard]] std::vector<T> to_list(const std::optional<T>& maybe) {
+  return maybe ? std::vector<T>(1, *maybe) : std::vector<T>();
+}
+
 // Failure
 
 /// What `first` gives or, if it throws, what `second` does.

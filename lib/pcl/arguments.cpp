@@ -114,9 +114,7 @@ const Expr* Builder::arguments(const Items& items, const schema::Properties& pro
     if (property == nullptr) {
       fail(value->range, fmt::format("there is no argument {} here", hcl::quote(key)), suggest(key, properties));
     }
-    if (schema::single_element(*property) != nullptr && value->op == Op::list && value->written.size() <= 1) {
-      value = value->written.empty() ? constant({}) : value->written.front();
-    }
+    value = schema::single_element(*property) != nullptr ? as_single(value) : value;
     if (!property->constant.is_null()) {
       if (value->op == Op::literal && !value->constant.is_null() && value->constant != property->constant) {
         fail(value->range, fmt::format("{} must be {}", hcl::quote(key), property->constant.to_string()));

@@ -130,8 +130,7 @@ const Expr* Builder::refer(const Variable* variable) {
   return make({.op = Op::variable,
                .type = variable->type,
                .variables = {variable},
-               .is_part = value != nullptr && value->is_part,
-               .is_single = value != nullptr && value->is_single});
+               .is_part = value != nullptr && value->is_part});
 }
 
 const Expr* Builder::constant(Value value) {
@@ -253,7 +252,7 @@ const Expr* Builder::await(const Expr* expression, Waits& waits) {
   return make({.op = Op::variable,
                .type = expression->type->element,
                .variables = {waits.parameters.back()},
-               .is_single = expression->is_single,
+
                .range = expression->range});
 }
 
@@ -267,8 +266,7 @@ const Expr* Builder::finish(const Waits& waits, const Expr* body) {
   return make({.op = Op::apply,
                .type = types.output(body->type),
                .operands = std::move(operands),
-               .variables = waits.parameters,
-               .is_single = body->is_single});
+               .variables = waits.parameters});
 }
 
 const Expr* Builder::settle(const Expr* expression) {

@@ -96,6 +96,9 @@ class Builder {
 
  private:
   const Expr* retyped(const Expr* expression, const Type* type);
+  const Expr* as_declared(const Expr* value, const schema::Property& property);
+  /// The only object of a list, or null.
+  const Expr* as_single(const Expr* value);
   const Expr* resource_field(const Expr* source, const std::string& name);
   const Expr* event_field(const Expr* source, const std::string& name);
   Items items_of(const Expr* record);

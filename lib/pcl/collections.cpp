@@ -34,6 +34,45 @@ const Expr* Builder::unwrap(const Expr* expression) {
                                         : expression;
 }
 
+// An SDK gives a block of at most one as that object, and PCL knows it as a list.
+const Expr* Builder::as_declared(const Expr* value, const schema::Property& property) {
+  if (schema::single_element(property) == nullptr) {
+    return value;
+  }
+  Waits waits;
+  const Expr* one = await(value, waits);
+  Expr all = *finish(waits, make(Op::builtin, types.list(without_optional(one->type)),
+                                 {convert(one, types.optional(one->type))}, "__toList"));
+  all.written = {value};
+  all.is_single = true;
+  return make(std::move(all));
+}
+
+const Expr* Builder::as_single(const Expr* value) {
+  if (value->is_single) {
+    return value->written.front();
+  }
+  if (value->op == Op::list && value->written.size() <= 1) {
+    return value->written.empty() ? constant({}) : value->written.front();
+  }
+  if (value->op == Op::choice) {
+    return choice(value->operands.front(), as_single(value->written[0]), as_single(value->written[1]));
+  }
+  if (value->op == Op::list) {
+    fail(value->range, "this takes at most one object");
+  }
+  if (!without_optional(types.plain(value->type))->is(Kind::list)) {
+    return value;
+  }
+  Waits waits;
+  const Expr* all = await_all(value, waits);
+  if (is_literal(all) || all->op == Op::choice) {
+    return finish(waits, as_single(all));
+  }
+  all = unwrap(all);
+  return finish(waits, make(Op::builtin, types.optional(all->type->element), {all}, "singleOrNone"));
+}
+
 const Expr* Builder::resource_field(const Expr* source, const std::string& name) {
   const Type& type = *source->type;
   const schema::Property* property =
@@ -56,12 +95,12 @@ const Expr* Builder::resource_field(const Expr* source, const std::string& name)
   if (result == nullptr && (&type != types.of(Kind::resource))) {
     no_field(place, type, name, type.resource != nullptr ? suggest(name, type.properties()) : "");
   }
-  return make({.op = Op::field,
-               .type = types.output(result != nullptr ? result : types.of(Kind::any)),
-               .operands = {source},
-               .name = name,
-               .is_part = property != nullptr,
-               .is_single = property != nullptr && schema::single_element(*property) != nullptr});
+  const Expr* value = make({.op = Op::field,
+                            .type = types.output(result != nullptr ? result : types.of(Kind::any)),
+                            .operands = {source},
+                            .name = name,
+                            .is_part = property != nullptr});
+  return property != nullptr ? as_declared(value, *property) : value;
 }
 
 const Expr* Builder::event_field(const Expr* source, const std::string& name) {
@@ -82,12 +121,12 @@ const Expr* Builder::field(const Expr* source, const std::string& name) {
       const Type* type = types.from_schema(property);
       // The part of an optional is optional, and a value has no such form.
       if (!held->is(Kind::optional) || !type->is(Kind::any)) {
-        return make({.op = Op::field,
-                     .type = types.output(held->is(Kind::optional) ? types.optional(type) : type),
-                     .operands = {source},
-                     .name = name,
-                     .is_part = true,
-                     .is_single = schema::single_element(property) != nullptr});
+        return as_declared(make({.op = Op::field,
+                                 .type = types.output(held->is(Kind::optional) ? types.optional(type) : type),
+                                 .operands = {source},
+                                 .name = name,
+                                 .is_part = true}),
+                           property);
       }
     }
     if (source->is_part && without_optional(held)->is(Kind::map)) {
@@ -107,11 +146,7 @@ const Expr* Builder::field(const Expr* source, const std::string& name) {
       return event_field(source, name);
     case Kind::object: {
       const schema::Property& property = property_of(place, type, name);
-      return make({.op = Op::field,
-                   .type = types.from_schema(property),
-                   .operands = {source},
-                   .name = name,
-                   .is_single = schema::single_element(property) != nullptr});
+      return as_declared(make(Op::field, types.from_schema(property), {source}, name), property);
     }
     case Kind::record: {
       const std::optional<std::size_t> found = type.find_key(name);
@@ -139,10 +174,8 @@ const Expr* Builder::field(const Expr* source, const std::string& name) {
 }
 
 const Expr* Builder::index(const Expr* source, const Expr* key) {
-  if (source->is_single && key->op == Op::literal && key->constant == Value(0)) {
-    Expr whole = *source;
-    whole.is_single = false;
-    return make(std::move(whole));
+  if (source->is_single && !is_trying && key->op == Op::literal && key->constant == Value(0)) {
+    return source->written.front();
   }
   Waits waits;
   key = await_all(key, waits);

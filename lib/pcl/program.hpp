@@ -73,7 +73,7 @@ struct Expr {
   bool groups = false;          ///< A loop that gathers a list for each key.
   bool is_alternative = false;  ///< Arguments in the place of a union.
   bool is_part = false;         ///< An output from a provider, whose own parts are outputs with their own marks.
-  bool is_single = false;       ///< A list of at most one object, held as that object.
+  bool is_single = false;       ///< A list that is made from the optional object `written[0]`.
 
   hcl::Range range{};
   bool declares = false;  ///< It or an operand makes a resource.

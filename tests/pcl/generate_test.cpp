@@ -116,6 +116,33 @@ TEST_CASE("unless strict, what is missing is a warning and code that throws") {
   CHECK_THAT(program.files.at("main.cpp"), Contains(".parent = fn::not_implemented<std::optional<Resource>>("));
 }
 
+TEST_CASE("a block of at most one is a list to PCL, and an object to C++") {
+  // Only an OpenTofu provider has such blocks, so a copy of the zoo is given one.
+  const auto load = [](const std::string& name, const std::string& /*version*/) {
+    return zoo_options().loader({.name = name});
+  };
+  const auto zoo = schema::load_pulumi_file(SOURCE_DIR "/tests/sdk/schemas/zoo.json", load).value();
+  const schema::Resource& pen = *zoo->find_resource("zoo:index:Pen");
+  for (const schema::Properties* properties : {&pen.inputs, &pen.outputs}) {
+    const_cast<schema::Property*>(schema::find_property(*properties, "gates"))->max_items = 1;
+  }
+  const std::string text = R"(
+    resource a "zoo:Pen" {
+      name = "a"
+      gates = [{ name = "front" }]
+    }
+    resource b "zoo:Pen" {
+      name = a.gates[0].name
+      gates = a.gates
+      size = length(a.gates)
+    })";
+  const auto program =
+      codegen::generate_program(Sources{{"main.pp", text}}, {[&zoo](const Package& /*plugin*/) { return zoo; }});
+  CHECK_THAT(program.files.at("main.cpp"),
+             Contains(R"(.gates = {.name = "front"})") && Contains(".gates = a.gates(),") &&
+                 Contains(".name = a.gates().name(),") && Contains("std::ssize(fn::to_list<"));
+}
+
 TEST_CASE("a comment cannot swallow the line after it") {
   const std::string code = generate("# one \\\n/* two\rint x; */\na = 1").files.at("main.cpp");
   CHECK_THAT(code, Contains("// one \\ .\n") && !Contains("\r"));

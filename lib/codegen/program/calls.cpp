@@ -156,6 +156,10 @@ Code Writer::write_builtin(const Expr& expression) {
   if (name == "pulumiResourceName" || name == "pulumiResourceType") {
     return {receiver(*operands.front()) + (name == "pulumiResourceName" ? ".name()" : ".type()")};
   }
+  if (name == "__toList") {
+    return {Doc::call(fmt::format("{}<{}>", spelling_.helper("to_list"), spell(*expression.type->element)),
+                      {write(*operands.front()).doc})};
+  }
   if (name == "getOutput") {
     return {Doc::call(receiver(*operands.front()) + ".get", {write(*operands.back()).doc})};
   }
