@@ -8,6 +8,7 @@ namespace costack::detail {
 namespace {
 
 struct DeclaredHook {
+  std::string label;
   HookFunction function;
   bool knows_secret;
   std::source_location where;
@@ -31,10 +32,26 @@ Output<bool> start(Session& session, const DeclaredHook& hook, HookCall& call) {
   }
 }
 
+Promise<void> users_promise(Session& session, const DeclaredHook& hook) {
+  const FreshScope users(0);
+  return {session.runtime(), "the end of " + hook.label, hook.where};
+}
+
+Output<void> tell_end(Output<bool> running, Promise<void> ended) {
+  static_cast<void>(co_await running.resolution());
+  ended.resolve();
+}
+
 Output<bool> run(std::shared_ptr<Session> session, std::weak_ptr<const DeclaredHook> declared, HookCall call) {
   static_cast<void>(session->monitor());
   const std::shared_ptr<const DeclaredHook> hook = declared.lock();
-  const Resolution<bool> end = co_await start(*session, *hook, call).resolution();
+  const Output<bool> running = start(*session, *hook, call);
+  // A hook that waits for its own resource closes a cycle through the engine, where no search can follow. As a promise,
+  // the wait for it is at least pointed out in time, and can be cancelled.
+  const Promise<void> ended = users_promise(*session, *hook);
+  tell_end(running, ended);
+  co_await ended.output();
+  const Resolution<bool> end = co_await running.resolution();
   if (end.failed()) {
     co_return end.error();
   }
@@ -63,7 +80,7 @@ void declare_hook(Context& context, const std::string& name, HookFunction functi
   require(session.callbacks.hook_names.insert(name).second, Errc::invalid_argument, "another has that name");
 
   // The session owns the function, which may hold handles, so that it goes when the session ends.
-  const auto hook = std::make_shared<DeclaredHook>(DeclaredHook{std::move(function), scope.secret, where});
+  const auto hook = std::make_shared<DeclaredHook>(DeclaredHook{label, std::move(function), scope.secret, where});
   session.kept.push_back(hook);
   const FreshScope internal(Node::internal);
   const auto call = [shared = session.shared_from_this(), weak = std::weak_ptr(hook)](HookCall given) {

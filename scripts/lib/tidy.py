@@ -1,7 +1,8 @@
 """Usage: tidy.py CACHE FILE..., from the checkout's root.
 
-Runs clang-tidy on those of the files that build/ compiles, skipping any that was clean before with the same tool,
-configuration, flags and included text. The keys leave out the checkout's path, so clones share their results.
+Runs clang-tidy on those of the files that build/ compiles and that are new or changed: not found clean before with the
+same text, tool and configuration. A header is checked through one source that includes it. The keys leave out the
+checkout's path, so clones share their results.
 """
 
 import hashlib
@@ -16,6 +17,7 @@ from functools import cache
 from pathlib import Path
 
 TIDY = ["clang-tidy-19", "-p", "build", "--quiet"]
+real = cache(os.path.realpath)
 
 
 def output_of(*command: str) -> str:
@@ -49,29 +51,34 @@ def main() -> int:
     commands = [command for command in database if os.path.realpath(command["file"]) in wanted]
     version = [line for line in output_of(TIDY[0], "--version").splitlines() if "version" in line]
 
-    def marker(file: str, included: set[str]) -> Path:
-        # CMake may spell the root through a symbolic link.
-        root = file.removesuffix(os.path.relpath(os.path.realpath(file))).rstrip("/")
-        configuration = [digest(str(path)) for folder in Path(file).parents for path in folder.glob(".clang-tidy")]
-        text = sorted(f"{path.replace(root, '')} {digest(path)}" for path in included)
-        flags = [command["command"].replace(root, "") for command in commands if command["file"] == file]
-        key = json.dumps([TIDY, version, configuration, flags, text])
+    @cache
+    def marker(file: str) -> Path:
+        path = Path(os.path.relpath(file))
+        configuration = [digest(str(found)) for folder in path.parents for found in folder.glob(".clang-tidy")]
+        key = json.dumps([TIDY, version, configuration, str(path), digest(file)])
         return clean / hashlib.sha256(key.encode()).hexdigest()
 
-    markers = {file: marker(file, included) for file, included in included_files(commands).items()}
-    changed = sorted((file for file in markers if not markers[file].exists()), key=os.path.getsize, reverse=True)
+    units = {file: wanted.intersection(map(real, included)) for file, included in included_files(commands).items()}
+    unchecked = {file for file in set().union(*units.values()) if not marker(file).exists()}
+    changed = []
+    # The sources that must be checked anyway go first, since they may bring the headers along.
+    for file in sorted(units, key=lambda file: (real(file) not in unchecked, -os.path.getsize(file))):
+        if units[file] & unchecked:
+            changed.append(file)
+            unchecked -= units[file]
 
     def check(file: str) -> bool:
         result = subprocess.run([*TIDY, file], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         if result.returncode == 0:
-            markers[file].touch()
+            for part in units[file]:
+                marker(part).touch()
         else:
             print(result.stdout, end="", flush=True)
         return result.returncode == 0
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         failures = list(pool.map(check, changed)).count(False)
-    print(f"clang-tidy: {len(markers) - len(changed)} files unchanged, {len(changed)} checked, {failures} failed")
+    print(f"clang-tidy: {len(units) - len(changed)} files unchanged, {len(changed)} checked, {failures} failed")
     return 1 if failures else 0
 
 

@@ -167,7 +167,7 @@ TEST_CASE_METHOD(Hooked, "a cancellation ends a delete hook's wait, and the obje
     return [this, wanted](Context& ctx) {
       const Hook waiting(ctx, "waiting", [this, &ctx](HookEvent /*event*/) -> Output<void> {
         asio::steady_timer never(ctx.runtime().get_executor(), std::chrono::hours(1));
-        asio::post(io, [this] { runs.back().signal.emit(asio::cancellation_type::terminal); });
+        asio::post(io, [this] { runs.back().cancel(); });
         co_await never.async_wait(asio::deferred);
       });
       if (wanted) {
@@ -178,6 +178,26 @@ TEST_CASE_METHOD(Hooked, "a cancellation ends a delete hook's wait, and the obje
   deploy(program(true));
   CHECK(refusal(program(false)).code() == Errc::cancelled);
   CHECK(recorded() == Lines{"a"});
+}
+
+TEST_CASE_METHOD(Hooked, "a hook that waits for its own resource can be listed and cancelled") {
+  std::string waits;
+  const Error error = refusal([&](Context& ctx) {
+    const Promise<std::string> id;
+    const Hook stuck(ctx, "stuck", [&, own = id.output()](HookEvent /*event*/) -> Output<void> {
+      asio::post(ctx.runtime().get_executor(), [&] {
+        for (const Wait& wait : ctx.runtime().waits()) {
+          waits += wait.what;
+        }
+        runs.back().cancel();
+      });
+      co_await own;
+    });
+    id.resolve_from(thing(ctx, "a", {}, {.hooks = {.before_create = {stuck}}}).id());
+  });
+  CHECK(error.code() == Errc::cancelled);
+  CHECK_THAT(waits, Contains("the hook \"stuck\""));
+  CHECK(cloud.objects.empty());
 }
 
 TEST_CASE_METHOD(Hooked, "a stash keeps its first value, and a provider says what exists") {
