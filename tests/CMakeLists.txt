@@ -24,8 +24,8 @@ function(costack_label_folder folder label)
 endfunction()
 
 # A suite is a folder, and its tests carry its name as a label.
-foreach(suite async value program provider rpc pulumi tofu engine stack cli crash differential aws e2e
-                schema codegen sdk packaging hcl module oracle tool)
+foreach(suite async value program provider rpc pulumi tofu engine stack cli crash differential aws e2e components
+                schema codegen sdk pcl policy packaging hcl module oracle tool)
   add_subdirectory(${suite})
   costack_label_folder(${suite} ${suite})
 endforeach()

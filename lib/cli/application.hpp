@@ -4,7 +4,9 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include <costack/policy/pack.hpp>
 #include <costack/program/context.hpp>
 #include <costack/provider/factory.hpp>
 
@@ -16,6 +18,7 @@ namespace costack::cli {
 struct Application {
   std::optional<Program> program{};  ///< Only `preview`, `up` and `import` need one.
   std::map<std::string, ProviderFactory> providers{};
+  std::vector<PolicyPack> policies{};
 };
 
 /// Does what the session's invocation asks. It must be a command that every program has.

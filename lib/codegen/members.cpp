@@ -7,7 +7,7 @@
 #include <costack/value/property_path.hpp>
 
 #include "codegen/header.hpp"
-#include "codegen/identifiers.hpp"
+#include "codegen/member_names.hpp"
 #include "codegen/source_text.hpp"
 
 namespace costack::codegen {
@@ -97,7 +97,7 @@ Call call_of(Header& header, const Unit& unit) {
   const schema::Function& function = *unit.function;
   Call call{.result = "void", .arguments = header.companion(unit, unit.arguments), .parameter = {}, .kind = {}};
   call.parameter = fmt::format("const {}& args{}", call.arguments,
-                               std::ranges::any_of(function.inputs, must_be_given) ? "" : " = {}");
+                               std::ranges::any_of(function.inputs, schema::must_be_given) ? "" : " = {}");
   call.kind.push_back(".token = " + literal(function.token));
   if (function.kind != schema::Function::Kind::method) {
     call.kind.push_back(".package = " + header.package_function());
@@ -105,7 +105,7 @@ Call call_of(Header& header, const Unit& unit) {
   const bool is_pure = function.kind == schema::Function::Kind::pure;
   if (const schema::Type* type = bare_result(function)) {
     call.result = header.output_type(*type);
-    if (const Kind kind = schema::unwrapped(*type).kind; is_pure || (kind != Kind::object && kind != Kind::map)) {
+    if (is_pure || schema::unwrapped(*type).kind != Kind::object) {
       call.kind.emplace_back(".returns_only_entry = true");
     }
   } else if (!unit.result.empty()) {
@@ -120,8 +120,8 @@ Call call_of(Header& header, const Unit& unit) {
 void write_method(Header& header, const std::string& name, const schema::Function& function) {
   const Call call = call_of(header, header.layout.unit_of(&function));
   header.write(fmt::format("\n{}  template <class T = {}>\n  {}costack::Output<T> {}({}",
-                           comment(function.description, "  "), call.result, header.deprecation(function.deprecation),
-                           name, hint(call.arguments)));
+                           header.comment(function.description, "  "), call.result,
+                           header.deprecation(function.deprecation), name, hint(call.arguments)));
   header.write(fmt::format("      {}, {}) const {{\n", call.parameter, where_parameter));
   header.write(listed("    return sdk::call<T>(", around("*this", call.kind, {"args, where"}), ");", "        ") +
                "  }\n");
@@ -139,7 +139,8 @@ void write_accessor(Header& header, const Unit& unit, const std::string& name, s
   header.write(fmt::format(
       "\n{}  template <class T = {}>\n  {}costack::Output<T> {}({}) const {{\n    return sdk::output<T>(*this, {}, "
       "where);\n  }}\n",
-      comment(property.description, "  "), type, header.deprecation(property.deprecation), name, where_parameter, key));
+      header.comment(property.description, "  "), type, header.deprecation(property.deprecation), name, where_parameter,
+      key));
 }
 
 /// What both making and reading a resource must know.
@@ -166,22 +167,34 @@ Texts kind_of(const schema::Resource& resource, const Layout& layout, bool for_r
   return kind;
 }
 
-void write_read(Header& header, const Unit& unit) {
-  const std::string state = header.spell(unit.state);
-  header.write("\n  /// An object that exists already, and that this stack does not manage.\n");
-  Texts parameters{"costack::Context& context", "std::string_view name", "const sdk::Arg<std::string>& id"};
+// Both take an id, and perhaps what else helps the provider to find the object.
+void write_look_ups(Header& header, const Unit& unit) {
+  Texts finding{"const sdk::Arg<std::string>& id"};
   if (!unit.state.stem.empty()) {
-    const bool required = std::ranges::any_of(unit.resource->state_inputs, must_be_given);
-    parameters.push_back(fmt::format("const {}& state{}", state, required ? "" : " = {}"));
+    const bool required = std::ranges::any_of(unit.resource->state_inputs, schema::must_be_given);
+    finding.push_back(fmt::format("const {}& state{}", header.spell(unit.state), required ? "" : " = {}"));
   }
-  parameters.emplace_back("const costack::ResourceOptions& options = sdk::no_options");
-  parameters.emplace_back(where_parameter);
-  header.write(listed(fmt::format("  [[nodiscard]] static {} read(", unit.name.stem), parameters, ") {", "      "));
-  header.write(listed(fmt::format("    return {}(sdk::read(\n        ", unit.name.stem),
-                      around("context", kind_of(*unit.resource, header.layout, true),
-                             {"name, id", unit.state.stem.empty() ? "{}" : "state", "options, where"}),
-                      "));", "        "));
-  header.write("  }\n");
+  const auto parameters = [&finding](Texts first, std::string_view options) {
+    first.insert(first.end(), finding.begin(), finding.end());
+    first.push_back(fmt::format("const costack::{}& options = sdk::no_options", options));
+    first.emplace_back(where_parameter);
+    return first;
+  };
+  const char* const state = unit.state.stem.empty() ? "{}" : "state";
+  header.write("\n  /// An object that exists already, and that this stack does not manage.\n");
+  header.write(listed(fmt::format("  [[nodiscard]] static {} read(", unit.name.stem),
+                      parameters({"costack::Context& context", "std::string_view name"}, "ResourceOptions"), ") {",
+                      "      "));
+  header.write(
+      listed(fmt::format("    return {}(sdk::read(\n        ", unit.name.stem),
+             around("context", kind_of(*unit.resource, header.layout, true), {"name, id", state, "options, where"}),
+             "));", "        "));
+  header.write("  }\n\n  /// Whether the provider has such an object. Nothing is registered.\n");
+  header.write(listed("  [[nodiscard]] static costack::Output<bool> exists(",
+                      parameters({"costack::Context& context"}, "InvokeOptions"), ") {", "      "));
+  header.write(fmt::format(
+      "    return sdk::exists(context, {{.token = type_token, .package = package_}}, id, {}, options, where);\n  }}\n",
+      state));
 }
 
 std::string parameterization(const Parameterization& own) {
@@ -218,7 +231,7 @@ void write_package(Header& header) {
     fields.emplace_back(".deletes_first = true");
   }
   header.begin(header.layout.name);
-  header.write(comment(
+  header.write(header.comment(
       package.description + "\n\nThe plugin that serves this package, unless the option `package` names another.", ""));
   header.write("[[nodiscard]] inline costack::Package package() {\n" +
                listed("  return {", fields, "};", "          ") + "}\n");
@@ -236,7 +249,7 @@ void write_config(Header& header, const Unit& unit) {
   for (const schema::Property& property : header.layout.package.config) {
     header.write(fmt::format(
         "\n{}  template <class T = {}>\n  {}auto {}({}) const {{\n    return Settings::{}<T>({}, {}, where);\n  }}\n",
-        comment(property.description, "  "), header.output_type(schema::unwrapped(*property.type)),
+        header.comment(property.description, "  "), header.output_type(schema::unwrapped(*property.type)),
         header.deprecation(property.deprecation), scope.lower(property.name), where_parameter,
         property.secret ? "get_secret" : "get", literal(property.name), preset_of(property)));
   }
@@ -258,9 +271,9 @@ void write_function(Header& header, const Unit& unit) {
   }
   header.begin(unit.name.space);
   const Call call = call_of(header, unit);
-  header.write(fmt::format("{}template <class T = {}>\n{}costack::Output<T> {}({}", comment(function.description, ""),
-                           call.result, header.deprecation(function.deprecation, "\n"), unit.name.stem,
-                           hint(call.arguments)));
+  header.write(fmt::format("{}template <class T = {}>\n{}costack::Output<T> {}({}",
+                           header.comment(function.description, ""), call.result,
+                           header.deprecation(function.deprecation, "\n"), unit.name.stem, hint(call.arguments)));
   header.write(listed("    ",
                       {"costack::Context& context", call.parameter,
                        "const costack::InvokeOptions& options = sdk::no_options", std::string(where_parameter)},
@@ -313,7 +326,7 @@ void write_resource(Header& header, const Unit& unit) {
       resource.is_provider ? "ProviderResource" : (resource.is_component ? "RemoteComponent" : "CustomResource");
   header.begin(unit.name.space);
   header.defines(name);
-  header.write(fmt::format("{}class {}{} : public costack::{} {{\n public:\n", comment(resource.description, ""),
+  header.write(fmt::format("{}class {}{} : public costack::{} {{\n public:\n", header.comment(resource.description, ""),
                            header.deprecation(resource.deprecation, " "), name, base));
   header.write(
       fmt::format("  static constexpr std::string_view type_token = {};\n  static constexpr auto package_ = {};\n\n",
@@ -330,15 +343,14 @@ void write_resource(Header& header, const Unit& unit) {
   header.write(fmt::format(
       "  explicit {}(costack::Rehydrated existing) noexcept : costack::{}(std::move(existing)) {{}}\n", name, base));
   if (!resource.is_provider && !resource.is_component) {
-    write_read(header, unit);
+    write_look_ups(header, unit);
   }
   if (std::ranges::any_of(resource.outputs, [&header](const schema::Property& property) {
         return holds_secrets(header.layout, *property.type);
       })) {
     write_secrets(header, unit.name, resource.outputs);
   }
-  // A property hides the members that every resource has: `role.name()` must not give the name in the program.
-  NameScope scope{"admits", "read", "type_prefix", "type_token"};
+  NameScope scope = resource_scope();
   for (const schema::Property& property : resource.outputs) {
     write_accessor(header, unit, scope.lower(property.name), property);
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <costack/async/output.hpp>
+#include <costack/policy/pack.hpp>
 #include <costack/program/context.hpp>
 #include <costack/provider/factory.hpp>
 #include <costack/stack/events.hpp>
@@ -41,6 +42,7 @@ struct StackOptions {
   /// Providers written in C++, by package. A run makes one for each provider resource, and shares it with no other.
   std::map<std::string, ProviderFactory> providers{};
   std::optional<PulumiBackend> pulumi{};  ///< If set, Pulumi's engine runs the program in place of the embedded one.
+  std::vector<PolicyPack> policies{};     ///< Enforced in each preview, update and import.
 };
 
 /// An option that does not apply to the operation, or that the engine cannot honour, is an error.
@@ -68,7 +70,8 @@ struct RunOptions {
   std::map<std::string, std::optional<std::string>> settle{};
 
   /// For refresh and destroy. If the stack has modules, it is run first and changes nothing. That gives their providers
-  /// today's configuration, and a destroy their provisioners and `prevent_destroy`.
+  /// today's configuration, and a destroy their provisioners and `prevent_destroy`. A destroy needs it for delete hooks
+  /// too.
   std::optional<Program> program{};
 
   bool refresh = true;             ///< Read each object before deciding what to do with it.

@@ -6,7 +6,7 @@ target_link_libraries(costack_generate PUBLIC costack_schema PRIVATE costack_cod
 # These only parse arguments and fill in templates, and take three times as long to build otherwise.
 set_source_files_properties(new_project.cpp project_commands.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-costack_executable(costack_gen gen_main.cpp)
+costack_executable(costack_gen compile.cpp gen_main.cpp)
 add_executable(costack::gen ALIAS costack_gen)
 set_target_properties(costack_gen PROPERTIES OUTPUT_NAME costack-gen EXPORT_NAME gen)
 target_link_libraries(costack_gen PRIVATE costack_generate)

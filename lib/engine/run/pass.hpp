@@ -7,6 +7,7 @@
 
 #include "engine/run/run.hpp"
 #include "engine/selector.hpp"
+#include "engine/steps/hooks.hpp"
 #include "engine/steps/ledger.hpp"
 #include "engine/steps/registry.hpp"
 #include "value/secret_filter.hpp"
@@ -111,6 +112,7 @@ class Pass : public OutlivesItsCoroutines {
   bool quiet = false;               ///< A preview that nobody asked for: its steps are not told.
   bool surveying = false;           ///< A quiet preview in which nothing is a target, to see what the program says.
   std::unordered_set<Urn> cleared;  ///< Deleted to make way for a replacement.
+  RecordHooks hooks{dry, [this](std::string text, const Urn& urn) { say(Severity::warning, std::move(text), urn); }};
   bool complete = true;
   /// No record has changed, and the program would have done the same in an update.
   bool idle = true;

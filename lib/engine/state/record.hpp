@@ -54,6 +54,7 @@ struct ResourceRecord {
   Urn deleted_with{};
   std::vector<Urn> replace_with{};
   Value replacement_trigger{};
+  std::map<std::string, std::vector<std::string>> hooks{};  ///< Their names, by Pulumi's name for the moment.
 
   bool from_module = false;     ///< It, or this provider, is an OpenTofu module's.
   bool partial_config = false;  ///< A provider that only its program can configure: its inputs lack something.
