@@ -22,6 +22,7 @@ struct Site {
   Map config{};  ///< Laid over the stored configuration, whose keys are `namespace:key` as these are.
   std::filesystem::path root_directory{};
   std::shared_ptr<ProviderSource> providers{};
+  std::vector<PolicyPack> policies{};
   std::vector<std::string> plugin_dirs{};
   std::map<std::string, std::optional<std::string>> environment{};  ///< For provisioners.
 };

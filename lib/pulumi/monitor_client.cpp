@@ -4,13 +4,16 @@
 #include <array>
 #include <cstdio>
 #include <map>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include <costack/async/runtime.hpp>
+#include <costack/async/values.hpp>
 
 #include "pulumi/call_window.hpp"
+#include "pulumi/callback_server.hpp"
 #include "pulumi/handshake.hpp"
 #include "pulumi/methods.hpp"
 #include "pulumi/monitor_messages.hpp"
@@ -78,6 +81,8 @@ Output<T> exchange(Runtime& runtime, Sender& sender, std::string_view method, Su
   return promise.output();
 }
 
+detail::Stored<void> no_reply(const std::string& /*reply*/) { return {}; }
+
 void print(Severity severity, std::string_view message) {
   static constexpr std::array labels{"debug", "info", "warning", "error"};
   if (severity != Severity::debug) {
@@ -97,9 +102,34 @@ struct MonitorClient::State {
   /// A registration or read is sent only when all that it depends on has been answered, so none waits for a later one.
   std::shared_ptr<CallWindow> operations{};
   std::shared_ptr<CallWindow> logs{};
+  std::optional<CallbackServer> callbacks{};
+  std::set<std::string> default_providers{};
+  bool marks_invokes = false;
+  bool sealed = false;
   WireOptions wire{};
   std::map<std::string, std::string> plugin_versions{};  ///< By package reference.
   ErrorsWent errors_went = ErrorsWent::nowhere;
+
+  /// Notes the default provider that a request uses, if any. Once the program has ended, the engine would wait for ever
+  /// to register another, so that throws.
+  void use_provider(std::string_view token, const Routing& routing) {
+    const std::string_view package = token.substr(0, token.find(':'));
+    if (!routing.provider.empty() || token.starts_with("pulumi:providers:")) {
+      return;
+    }
+    if (std::string key =
+            fmt::format("{} {} {} {}", package, routing.version, routing.download_url, routing.package_ref);
+        !sealed) {
+      default_providers.insert(std::move(key));
+    } else if (!default_providers.contains(key)) {
+      throw Error::disclosed(Errc::unsupported,
+                             "Pulumi starts no default provider once the program has ended, as it has for a delete "
+                             "hook. Give the option provider, or use the package earlier in the program");
+    }
+  }
+
+  /// Most programs need none. Throws if it cannot listen.
+  CallbackServer& callback_server() { return callbacks ? *callbacks : callbacks.emplace(*runtime, wire); }
 };
 
 Result<std::unique_ptr<MonitorClient>> MonitorClient::connect(Runtime& runtime, Settings settings) {
@@ -126,7 +156,12 @@ void MonitorClient::close() {
   if (state_->engine) {
     state_->engine->close();
   }
+  state_->callbacks.reset();
 }
+
+void MonitorClient::seal() noexcept { state_->sealed = true; }
+
+bool MonitorClient::serves_callbacks() const noexcept { return state_->callbacks.has_value(); }
 
 ErrorsWent MonitorClient::errors_went() const noexcept { return state_->errors_went; }
 
@@ -162,7 +197,17 @@ Output<ResourceReply> MonitorClient::register_resource(RegisterRequest request) 
     return exchange<ResourceReply>(
         *state_->runtime, sender, method::register_resource,
         {"register ", request.type, request.name, request.where, SecretFilter(request.inputs)},
-        [&] { return register_request(request, state_->wire); }, register_reply);
+        [&] {
+          if (request.custom || request.remote) {
+            state_->use_provider(request.type, request.routing);
+          }
+          if (!request.for_descendants) {
+            return register_request(request, state_->wire);
+          }
+          const proto::Callback transform = state_->callback_server().add(request.for_descendants);
+          return register_request(request, state_->wire, &transform);
+        },
+        register_reply);
   };
   // A remote component stays in flight while its children are made, and is no operation of the engine's itself.
   return request.remote ? send(*state_->monitor) : send(*state_->operations);
@@ -172,29 +217,86 @@ Output<ResourceReply> MonitorClient::read_resource(ReadRequest request) {
   return exchange<ResourceReply>(
       *state_->runtime, *state_->operations, method::read_resource,
       {"read ", request.type, request.name, request.where, SecretFilter(request.state)},
-      [&] { return read_request(request, state_->wire); }, read_reply);
+      [&] {
+        state_->use_provider(request.type, request.routing);
+        return read_request(request, state_->wire);
+      },
+      read_reply);
 }
 
 Output<void> MonitorClient::register_outputs(Urn urn, Map outputs) {
   return exchange<void>(
       *state_->runtime, *state_->monitor, method::register_outputs,
       {"register the outputs of ", urn.type(), urn.name(), {}, SecretFilter(outputs)},
-      [&] { return outputs_request(urn, outputs, state_->wire); },
-      [](const std::string& /*reply*/) { return detail::Stored<void>{}; });
+      [&] { return outputs_request(urn, outputs, state_->wire); }, no_reply);
 }
 
 Output<InvokeReply> MonitorClient::invoke(InvokeRequest request) {
+  if (state_->marks_invokes) {
+    CallbackServer::mark_as_own(request);
+  }
   return exchange<InvokeReply>(
       *state_->runtime, *state_->monitor, method::invoke,
       {"invoke ", request.token, "", request.where, SecretFilter(request.arguments)},
-      [&] { return invoke_request(request, state_->wire); }, invoke_reply);
+      [&] {
+        state_->use_provider(request.token, request.routing);
+        return invoke_request(request, state_->wire);
+      },
+      invoke_reply);
 }
 
 Output<InvokeReply> MonitorClient::call(InvokeRequest request) {
   return exchange<InvokeReply>(
       *state_->runtime, *state_->monitor, method::call,
       {"call ", request.token, "", request.where, SecretFilter(request.arguments)},
-      [&] { return call_request(request, state_->wire); }, call_reply);
+      [&] {
+        state_->use_provider(request.token, request.routing);
+        return call_request(request, state_->wire);
+      },
+      call_reply);
+}
+
+Output<std::optional<bool>> MonitorClient::exists(ReadRequest request) {
+  return exchange<std::optional<bool>>(
+      *state_->runtime, *state_->monitor, method::exists_resource,
+      {"look for a ", request.type, "", request.where, SecretFilter(request.state)},
+      [&] {
+        state_->use_provider(request.type, request.routing);
+        return exists_request(request, state_->wire);
+      },
+      exists_reply);
+}
+
+Output<void> MonitorClient::register_hook(HookRequest request) {
+  return exchange<void>(
+      *state_->runtime, *state_->monitor, request.for_errors ? method::register_error_hook : method::register_hook,
+      {"register the ", "hook", request.name}, [&] { return state_->callback_server().add(request); }, no_reply);
+}
+
+Output<void> MonitorClient::rewrite_resources(Rewriter<RegisterRequest> rewriter) {
+  return exchange<void>(
+      *state_->runtime, *state_->monitor, method::register_transform, {"register ", "the stack's transforms"},
+      [&] { return state_->callback_server().add(rewriter).SerializeAsString(); }, no_reply);
+}
+
+Output<void> MonitorClient::rewrite_invokes(Rewriter<InvokeRequest> rewriter) {
+  return exchange<void>(
+      *state_->runtime, *state_->monitor, method::register_invoke_transform, {"register ", "the transforms of invokes"},
+      [&] { return state_->callback_server().add(rewriter).SerializeAsString(); },
+      [state = state_](const std::string& reply) {
+        state->marks_invokes = true;
+        return no_reply(reply);
+      });
+}
+
+Output<void> MonitorClient::require_pulumi_version(std::string range) {
+  if (!state_->engine) {
+    return failed<void>(
+        Error::disclosed(Errc::unsupported, "cannot ask for Pulumi's version: PULUMI_ENGINE is not set"));
+  }
+  return exchange<void>(
+      *state_->runtime, *state_->engine, method::require_version, {"run under this version of ", "Pulumi"},
+      [&] { return version_request(range); }, no_reply);
 }
 
 Output<void> MonitorClient::log(Severity severity, std::string message, Urn urn) {
@@ -220,6 +322,7 @@ Output<void> MonitorClient::log(Severity severity, std::string message, Urn urn)
 }
 
 Output<void> MonitorClient::finish() {
+  seal();
   const Promise<void> promise(*state_->runtime, "Pulumi to finish the run");
   state_->monitor->call(method::signal_shutdown, "",
                         [promise](const rpc::Status& status, const std::string& /*reply*/) {

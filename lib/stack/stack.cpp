@@ -103,7 +103,8 @@ void Stack::start_refresh(RunOptions options, Handler<Summary> handler) const {
 }
 
 void Stack::start_destroy(RunOptions options, Handler<Summary> handler) const {
-  start_job(*this, {Kind::destroy, std::nullopt, std::move(options)}, std::move(handler));
+  std::optional<Program> program = options.program;
+  start_job(*this, {Kind::destroy, std::move(program), std::move(options)}, std::move(handler));
 }
 
 void Stack::start_outputs(Handler<Map> handler) const {

@@ -145,6 +145,7 @@ std::function<void()> Site::start(asio::io_context& io, Verb verb, const Program
   } else if (verb == Verb::refresh) {
     stack.async_refresh(std::move(run), std::move(handler));
   } else {
+    run.program = destroys_with_program ? std::optional(program) : std::nullopt;
     stack.async_destroy(std::move(run), std::move(handler));
   }
   return [signal] { signal->emit(asio::cancellation_type::terminal); };

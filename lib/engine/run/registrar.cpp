@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/run/assets.hpp"
+#include "engine/run/queries.hpp"
 #include "engine/state/faults.hpp"
 #include "engine/state/references.hpp"
 #include "engine/steps/goal.hpp"
@@ -54,7 +55,8 @@ struct Registrar::Work {
 };
 
 Registrar::Registrar(Pass& pass, Reader& reader, Actor& actor)
-    : pass_(&pass),
+    : policies(pass),
+      pass_(&pass),
       reader_(&reader),
       actor_(&actor),
       reconciler_(pass, reader, actor),
@@ -120,6 +122,9 @@ Output<ResourceReply> Registrar::read_resource(ReadRequest request) {
 Output<ResourceReply> Registrar::enter(WorkPtr work) {
   const Deployment& deployment = pass_->run->deployment;
   const RegisterRequest& request = work->request;
+  if (recites()) {
+    co_return recite(*pass_, request.parent, request.type, request.name);
+  }
   const Urn urn = work->urn =
       Urn::make(deployment.stack, deployment.project, request.parent, request.type, request.name);
   const auto [entry, is_first] = pass_->registry.try_emplace(urn);
@@ -317,6 +322,9 @@ Output<void> Registrar::admit(WorkPtr work) {
 Output<void> Registrar::take_step(WorkPtr work) {
   const GoalPtr goal = work->goal;
   std::optional<Action>& action = work->registration->action;
+  if (policies.any() && !work->is_read) {
+    goal->record.inputs = co_await policies.review(goal->record);
+  }
   if (contains_assets(goal->record.inputs)) {
     goal->record.inputs = co_await offload(boost::asio::system_executor(),
                                            [inputs = goal->record.inputs, folder = pass_->run->site.root_directory] {
@@ -366,7 +374,7 @@ ResourceReply Registrar::reply_for(const Work& work) const {
 }
 
 Output<void> Registrar::register_outputs(Urn urn, Map outputs) {
-  if (pass_->registry.at(urn).fate != Fate::done || pass_->run->job.kind == Job::Kind::import) {
+  if (recites() || pass_->registry.at(urn).fate != Fate::done || pass_->run->job.kind == Job::Kind::import) {
     co_return;
   }
   const Row& row = *pass_->ledger.live(urn);
@@ -379,8 +387,16 @@ Output<void> Registrar::register_outputs(Urn urn, Map outputs) {
   }
   std::erase_if(entries, [this](const auto& entry) { return entry.second.contains_unknowns() && !pass_->dry; });
   record.outputs = with_secrecy(record, Map(std::move(entries)));
-  if (record != row.record) {
+  const ResourceRecord old = row.record;
+  if (record != old) {
     co_await pass_->commit({.put = {{row.id, std::move(record)}}});
+  }
+  if (const Registration& done = pass_->registry.at(urn); done.action && !old.hooks.empty()) {
+    const Output<void> hooks = done.is_new() ? pass_->hooks.run(HookMoment::after_create, nullptr, &row.record)
+                                             : pass_->hooks.run(HookMoment::after_update, &old, &row.record);
+    if (const Resolution<void> end = co_await hooks.resolution(); end.failed()) {
+      pass_->fail(cannot("deploy", urn, end.error()), urn);
+    }
   }
 }
 
@@ -395,47 +411,25 @@ Output<InvokeReply> Registrar::invoke(InvokeRequest request) {
                                             : failed<InvokeReply>(refusal(shown(urn.str()) + " is not in this stack"));
   }
 
-  const Urn provider = co_await provider_for(request.token, request.routing);
+  const Urn provider = co_await provider_to_ask(request.token, request.routing, request.depends_on);
+  co_return co_await ask_function(*pass_, provider, std::move(request));
+}
+
+Output<std::optional<bool>> Registrar::exists(ReadRequest request) {
+  const Urn provider = co_await provider_to_ask(request.type, request.routing, request.dependencies);
+  co_return co_await ask_existence(*pass_, provider, std::move(request));
+}
+
+Output<Urn> Registrar::provider_to_ask(std::string token, Routing routing, std::vector<Urn> after) {
+  if (recites()) {
+    co_return recorded_provider(*pass_, spec_of(std::string_view(token).substr(0, token.find(':')), routing), routing);
+  }
+  const Urn provider = co_await provider_for(std::move(token), std::move(routing));
   const auto is_missing = [this](const Urn& urn) {
     const Registration& earlier = pass_->registry.at(urn);
     return earlier.fate == Fate::failed || earlier.fate == Fate::omitted;
   };
-  if (is_missing(provider) || std::ranges::any_of(request.depends_on, is_missing)) {
-    co_return InvokeReply{.unknown = true};
-  }
-  const ConnectionPtr connection = co_await pass_->provider(provider_reference(pass_->ledger.live(provider)->record));
-  if (connection->checked.inputs.contains_unknowns()) {
-    co_return InvokeReply{.unknown = true};
-  }
-  auto& reads = pass_->run->modules.reads;
-  if (const auto read = reads.find(request.address);
-      !pass_->dry && read != reads.end() && read->second.first == request.arguments) {
-    co_return std::move(read->second.second);
-  }
-  const Resolution<FunctionReply> end =
-      co_await call_function(connection, {request.token, request.arguments}).resolution();
-  if (end.failed() || (end.known() && !end.value().failures.empty())) {
-    const Error cause = end.failed() ? end.error()
-                                     : invalid_inputs(end.value().failures,
-                                                      secrets_in({request.arguments, connection->checked.inputs}));
-    co_return cause.disclosed_context("cannot invoke " + shown(request.token), request.where);
-  }
-  if (end.known() && !request.address.empty() && pass_->dry && !pass_->surveying && pass_->run->previews_first) {
-    reads[request.address] = {request.arguments, {.result = end.value().result}};
-  }
-  co_return end.known() ? InvokeReply{.result = end.value().result} : InvokeReply{.unknown = true};
-}
-
-Output<FunctionReply> Registrar::call_function(ConnectionPtr connection, FunctionRequest request) {
-  Subject subject{.secrets = secrets_in({request.arguments})};
-  if (!is_ephemeral(request.token)) {
-    co_return pass_->ask(connection, &Provider::invoke, std::move(request), std::move(subject));
-  }
-  OpenReply opened = co_await pass_->ask(connection, &Provider::open_ephemeral, std::move(request), std::move(subject));
-  if (opened.lease) {
-    pass_->run->leases.hold(connection->provider, std::move(*opened.lease));
-  }
-  co_return FunctionReply{.result = std::move(opened.result), .failures = std::move(opened.failures)};
+  co_return is_missing(provider) || std::ranges::any_of(after, is_missing) ? Urn() : provider;
 }
 
 void Registrar::check_selectors() {
