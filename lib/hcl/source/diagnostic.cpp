@@ -175,7 +175,7 @@ std::string render(const Diagnostic& diagnostic, Quote quote) {
 std::string render(const Diagnostics& diagnostics, Quote quote) { return render_all(diagnostics, quote, true); }
 
 Error to_error(const Diagnostics& diagnostics, Errc code) {
-  return Error::disclosed(code, render_all(diagnostics, Quote::line, false));
+  return Error::disclosed(code, render_all(diagnostics, Quote::line, false), {});
 }
 
 std::string quote(std::string_view name) {
