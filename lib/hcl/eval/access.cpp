@@ -25,10 +25,9 @@ std::optional<Value> part_named(const Value& mapping, std::string_view key) {
 }  // namespace
 
 Value Evaluator::form(const Traversal& traversal, const Range& /*range*/) {
-  for (auto binding = bound_.rbegin(); binding != bound_.rend(); ++binding) {
-    if (binding->first == traversal.root) {
-      return follow(binding->second, traversal.steps);
-    }
+  const auto is_root = [&](const auto& binding) { return binding.first == traversal.root; };
+  if (const auto binding = std::find_if(bound_.rbegin(), bound_.rend(), is_root); binding != bound_.rend()) {
+    return follow(binding->second, traversal.steps);
   }
   Checked<Resolved> start = scope_.resolve(traversal);
   if (!start) {

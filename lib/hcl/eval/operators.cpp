@@ -94,7 +94,7 @@ std::string contrast(const Type& one, const Type& other, bool concealed, const s
     const std::size_t match = named ? other.find(one.names()[i]).value_or(other.parts().size()) : i;
     if (match < other.parts().size() && !unify(std::array{one.parts()[i], other.parts()[match]})) {
       const std::string step = named ? quote(one.names()[i]) : one.is(Kind::tuple) ? std::to_string(i) : "*";
-      return contrast(one.parts()[i], other.parts()[match], concealed, path + "[" + step + "]");
+      return contrast(one.parts()[i], other.parts()[match], concealed, (path + "[").append(step).append("]"));
     }
   }
   return where + (one.is(Kind::object) ? " objects have different attributes, which are not all of one type."

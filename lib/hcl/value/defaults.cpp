@@ -74,6 +74,7 @@ Value fill_mapping(const Value& value, const Defaults& defaults) {
     return object;
   }
   std::vector<Entry> uniform;
+  uniform.reserve(elements.size());
   for (std::size_t i = 0; i < elements.size(); ++i) {
     uniform.push_back({object.keys()[i], std::move(elements[i])});
   }

@@ -156,10 +156,9 @@ Value set_contains(const Value& set, const Value& element) {
     const Type& held = set.type().element();
     if (held != element.type() && (element.is_known() || (!held.is_dynamic() && !element.is(Kind::dynamic)))) {
       verdict = false;
-    } else if (element.is_known() && set_holds(set, element.deeply_unmarked())) {
-      verdict = true;
-    } else if (element.is_known() && set.is_wholly_known()) {
-      verdict = false;
+    } else if (element.is_known()) {
+      const bool found = set_holds(set, element.deeply_unmarked());
+      verdict = found || set.is_wholly_known() ? Verdict(found) : Verdict();
     }
   }
   return to_value(verdict).marked(set.marks() | element.deep_marks());
