@@ -142,7 +142,6 @@ inline Snapshot rich_state() {
       .deleted_with = urn_of("gone"),
       .replace_with = {urn_of("gone")},
       .replacement_trigger = Value::secret(3),
-      .hooks = {{"BeforeDelete", {"drain", "notify"}}},
       .created = "2026-01-02T03:04:05Z",
       .modified = "2026-02-03T04:05:06.789Z",
       .source_position = "project:///main.cpp#12",

@@ -148,13 +148,16 @@ TEST_CASE_METHOD(Sandbox, "gen says what is wrong with a source, and makes no fo
   CHECK_FALSE(has("out"));
 }
 
+// By way of Pulumi, an SDK also has a file that tells the language host which plugin it needs.
+const Strings same_headers{"diff", "-r", "-x", "package.json", "-x", "generated.txt", "sdk/cpp", "out"};
+
 TEST_CASE_METHOD(Sandbox, "pulumi package gen-sdk gives the same headers, and asks Pulumi for other packages") {
   write("shop.json", shop_schema({"index:Cart"}, "owner", foreign_type));
   link(root / "bin/pulumi-resource-component", "test-providers");
   run({"pulumi", "package", "gen-sdk", "./shop.json", "--language", "cpp", "--out", "sdk"});
   run(gen_shop);
   CHECK_THAT(read(cart), Contains("#include <costack/pkg/component/custom.hpp>"));
-  run({"diff", "-r", "sdk/cpp", "out"});
+  run(same_headers);
 }
 
 TEST_CASE_METHOD(Sandbox, "an OpenTofu provider has the same SDK by way of Pulumi") {
@@ -163,7 +166,7 @@ TEST_CASE_METHOD(Sandbox, "an OpenTofu provider has the same SDK by way of Pulum
   run({"pulumi", "package", "gen-sdk", std::string(BINARY_DIR) + "/bin/pulumi-resource-costack", "--language", "cpp",
        "--", "hashicorp/local", "2.9.0"});
   run({"costack", "gen", "local", "--out", "out"});
-  run({"diff", "-r", "sdk/cpp", "out"});
+  run(same_headers);
 }
 
 TEST_CASE_METHOD(Sandbox, "new refuses what would lose or break something") {

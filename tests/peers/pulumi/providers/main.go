@@ -23,6 +23,7 @@ var known = map[string]plugin.Provider{
 	"pick":                    &providers.PickProvider{},
 	"pick-call":               &providers.PickCallProvider{},
 	"probe":                   &probe{},
+	"simple":                  &providers.SimpleProvider{},
 }
 
 func main() {
