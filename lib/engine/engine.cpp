@@ -279,11 +279,10 @@ class Execution : public OutlivesItsCoroutines {
   Output<void> follow_program(std::reference_wrapper<Pass> pass, std::reference_wrapper<Registrar> registrar,
                               std::reference_wrapper<Sweep> sweep, bool clean) {
     const Job::Kind kind = run_.job.kind;
-    const auto goes_well = [pass] { return !pass.get().failed() && !pass.get().halted(); };
-    if (goes_well() && (pass.get().complete || kind == Job::Kind::import)) {
+    if (!pass.get().failed() && !pass.get().halted() && (pass.get().complete || kind == Job::Kind::import)) {
       registrar.get().check_selectors();
     }
-    if (clean && goes_well() && kind != Job::Kind::destroy && registrar.get().policies.any()) {
+    if (clean && !pass.get().halted() && kind != Job::Kind::destroy && registrar.get().policies.any()) {
       if (const Resolution<void> end = co_await registrar.get().policies.review_stack().resolution(); end.failed()) {
         pass.get().fail(end.error());
       }

@@ -178,8 +178,12 @@ ResultPart start_invoke(Session& session, std::string token, Map arguments, cons
     return start_routed(session, scope, std::move(token), std::move(arguments), options, false, where);
   }
   InvokeOptions changed = options;
-  if (transform(session, scope, token, arguments, changed)) {
-    guard_package(session, {.secret = true, .awaited = {}, .where = where}, changed.package, where);
+  try {
+    if (transform(session, scope, token, arguments, changed)) {
+      guard_package(session, {.secret = true, .awaited = {}, .where = where}, changed.package, where);
+    }
+  } catch (const Error& error) {
+    session.refuse(error);
   }
   return start_routed(session, scope, std::move(token), std::move(arguments), changed, false, where);
 }

@@ -69,6 +69,9 @@ bool apply(Session& session, const Chain& chain, bool in_secret_scope, Declarati
   if (draft.options.parent != parent || !draft.options.transforms.empty()) {
     throw Error::disclosed(Errc::misuse, "a transform may neither change the parent nor add transforms", {});
   }
+  if (knew_secret && !draft.options.replacement_trigger.is_null()) {
+    draft.options.replacement_trigger = secret_unless_cleared(draft.options.replacement_trigger);
+  }
   declaration.inputs = std::move(draft.inputs);
   options = std::move(draft.options);
   options.transforms = std::move(own);

@@ -135,8 +135,8 @@ TEST_CASE_METHOD(Policed, "a secret shows in no finding, and stays one when it i
 TEST_CASE_METHOD(Policed, "a check of the stack sees what the program registered, and a violation stops the deletes") {
   deploy([](Context& ctx) { thing(ctx, "old"); });
   Lines seen;
-  const auto whole = [&seen](std::vector<Resource> all, Review review) -> Output<void> {
-    for (const Resource& resource : all) {
+  const auto whole = [&seen](std::vector<Resource> stack, Review review) -> Output<void> {
+    for (const Resource& resource : stack) {
       if (const std::optional<Thing> one = resource.as<Thing>()) {
         seen.push_back(one->name());
         if (co_await one->output<int>("size") > 1 && review.facts(*one).dependencies.size() == 1) {
@@ -150,6 +150,13 @@ TEST_CASE_METHOD(Policed, "a check of the stack sees what the program registered
   };
   CHECK_THAT(enforce(PolicyPack("p", "1.0.0").check_stack({"c"}, whole), two), Contains(R"(on "b": too large)"));
   CHECK(seen == Lines{"a", "b"});
+  CHECK(recorded() == Lines{"a", "b", "old"});
+
+  cloud.faults = {"create c"};
+  StackOptions all = cloud_options();
+  all.policies = {PolicyPack("p", "1.0.0").check_stack({"c"}, whole)};
+  const Program failing = [&two](Context& ctx) { return thing(ctx, "c"), two(ctx); };
+  CHECK(up(Stack(io.get_executor(), all), failing, {.continue_on_error = true}).finished().errors.size() == 2);
   CHECK(recorded() == Lines{"a", "b", "old"});
 }
 

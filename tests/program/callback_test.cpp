@@ -59,6 +59,7 @@ TEST_CASE("a transform that knows a secret makes its changes secret, and cannot 
       secret(canary).apply(ctx, [&ctx, as_alias](const std::string& password) {
         ctx.transform_resources([=](ResourceDraft& draft) {
           draft.inputs.set("password", password);
+          draft.options.replacement_trigger = password;
           draft.options.aliases.push_back({.name = as_alias ? password : "old"});
         });
       });
@@ -66,6 +67,7 @@ TEST_CASE("a transform that knows a secret makes its changes secret, and cannot 
     };
   };
   CHECK(clean_run(program(false)).resource("a").inputs == Map{{"password", Value::secret(canary)}, {"size", 1}});
+  CHECK(clean_run(program(false)).resource("a").options.replacement_trigger == Value::secret(canary));
   CHECK_THAT(errors_of(program(true)), Contains("an alias contains a secret") && !Contains(canary));
 }
 
@@ -82,6 +84,14 @@ TEST_CASE("a transform that fails or oversteps makes the run unclean, even if th
   CHECK_THAT(errors([](Context& ctx, ResourceDraft&) { thing(ctx, "b"); }), Contains("cannot make a resource here"));
   CHECK_THAT(errors([](Context&, ResourceDraft& draft) { draft.options.ignore_changes = {"["}; }),
              Contains("ignore_changes"));
+}
+
+TEST_CASE("so does a transform of an invoke that fails") {
+  CHECK_THAT(errors_of([](Context& ctx) {
+               ctx.transform_invokes([](InvokeDraft& /*draft*/) { throw std::runtime_error("no region"); });
+               CHECK_THROWS(ctx.invoke("test:index:look"));
+             }),
+             Contains("no region"));
 }
 
 TEST_CASE("a cycle through a transform is reported") {

@@ -153,6 +153,18 @@ TEST_CASE_METHOD(Root, "private bytes, old schemas and Terraform's names are kep
   check_that_tofu_plans_nothing();
 }
 
+TEST_CASE_METHOD(Root, "the copy that terraform_data makes of a secret is adopted as one") {
+  write("main.tf", R"(resource "terraform_data" "a" { input = { key = sensitive("the-canary"), open = 1 } })");
+  tofu_apply();
+  adopt();
+  CHECK_THAT(run({"state", "show", "terraform_data.a"}), Contains("open") && !Contains("canary"));
+  check_that_we_plan_nothing();
+  write("torn.tfstate", "{");
+  CHECK_THAT(hand_over("torn.tfstate", 1), Contains("not this stack's state"));
+  hand_over();
+  check_that_tofu_plans_nothing();
+}
+
 TEST_CASE_METHOD(Root, "marks on nulls and inside outputs make no change either way") {
   write("main.tf", R"(
     locals { none = sensitive(tostring(null)) }

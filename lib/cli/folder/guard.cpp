@@ -168,10 +168,11 @@ void refuse_to_overwrite(const fs::path& file, const engine::Snapshot& state, st
     return;
   }
   if (const Standing standing = standing_of(file, state, revision);
-      standing == Standing::changed_since || standing == Standing::foreign) {
-    throw Stop{Status::failed, fmt::format("{} {}. Move it away, or name another file", shown(file.native()),
-                                           standing == Standing::foreign ? "holds a state that is not this stack's"
-                                                                         : "has changes that this stack lacks")};
+      standing == Standing::changed_since || standing == Standing::foreign || standing == Standing::unreadable) {
+    throw Stop{Status::failed,
+               fmt::format("{} {}. Move it away, or name another file", shown(file.native()),
+                           standing == Standing::changed_since ? "has changes that this stack lacks"
+                                                               : "holds what is not this stack's state")};
   }
 }
 

@@ -116,6 +116,7 @@ Output<void> Cascade::clear(EntryId root) {
     held.emplace_back(lock_of(id));
     if (const Row& row = pass_->ledger.at(id); co_await goes_too(id, sweep)) {
       if (planned(row) != true) {
+        apply_disposals(*pass_, {id});
         check_deletable(row.record).value();
       }
       doom(row);

@@ -126,7 +126,10 @@ std::vector<std::string> dependencies_of(const Modules& modules, Selection targe
     for (const Urn& used : uses != modules.uses.end() ? uses->second : std::vector<Urn>()) {
       if (seen.insert(used).second) {
         open.push_back(used);
-        found.emplace_back(used.str());
+        // In any other selector, a star in an instance's key would match its neighbours.
+        found.push_back(used.name().find('*') == std::string_view::npos
+                            ? std::string(used.str())
+                            : std::string(address_prefix).append(used.name()));
       }
     }
   }

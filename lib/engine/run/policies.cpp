@@ -87,7 +87,9 @@ Output<Map> Policies::review(ResourceRecord wanted) {
       pass_->say(Severity::info, title_of(*pack, *remedy.rule) + " changed its inputs", wanted.urn);
     }
   }
-  co_await enforce(facts);
+  if (!pass_->surveying) {
+    co_await enforce(facts);
+  }
   co_return facts.properties;
 }
 

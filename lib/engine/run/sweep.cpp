@@ -69,11 +69,24 @@ Output<void> Sweep::delete_unwanted() {
     co_return;
   }
 
-  std::vector<Deletion> deletions = order_deletions(pass_->ledger, pass_->registry, std::move(doomed), false);
+  // The old halves of replacements may be ordered only through a group, which their new halves keep.
+  std::unordered_set<EntryId> groups;
+  for (const Row& row : pass_->ledger.rows()) {
+    if (!doomed.empty() && !row.removed && row.record.type == group_type) {
+      groups.insert(row.id);
+    }
+  }
+  for (const EntryId id : doomed) {
+    groups.erase(id);
+  }
+  std::vector<Deletion> deletions = order_deletions(pass_->ledger, pass_->registry, std::move(doomed), false, groups);
   suggest_aliases(deletions);
 
   for (Deletion& deletion : deletions) {
     const ResourceRecord& record = pass_->ledger.at(deletion.id).record;
+    if (deletion.stays) {
+      continue;
+    }
     deletion.step.undecided = !pass_->complete && !record.pending_delete;
     note_deletion(*pass_, deletion);
     if (deletion.asks_provider) {

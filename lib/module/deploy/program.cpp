@@ -23,7 +23,9 @@ Output<void> deploy_root(std::shared_ptr<Call> call, std::shared_ptr<const Rules
     }
     types.set(block.name, std::move(facts));
     const detail::FreshScope internal(detail::Node::internal);
-    call->session->context().output(block.name, hcl::to_property(value.marked({.sensitive = block.sensitive})), {});
+    // As in OpenTofu's state, a sensitive output is so as a whole.
+    const hcl::Value shown = block.sensitive ? value.deeply_unmarked().marked({.sensitive = true}) : value;
+    call->session->context().output(block.name, hcl::to_property(shown), {});
   }
   if (!types.empty()) {
     call->declare(std::string(output_types_type), "outputs", std::move(types), {}, {});

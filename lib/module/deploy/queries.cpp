@@ -12,31 +12,8 @@
 #include "program/routing.hpp"
 
 namespace costack::module {
-namespace {
 
 using detail::ResourceState;
-
-Map arguments_of(const FunctionRequest& request) {
-  const std::vector<tofu::Member>& parameters = request.definition->type.members;
-  Map arguments;
-  for (std::size_t index = 0; index < parameters.size(); ++index) {
-    const hcl::Type type = to_type(parameters[index].type);
-    Value argument;
-    if (request.definition->variadic && index + 1 == parameters.size()) {
-      Array rest;
-      for (const hcl::Value& item : std::span(request.arguments).subspan(index)) {
-        rest.push_back(to_input(item, type.element()));
-      }
-      argument = std::move(rest);
-    } else {
-      argument = to_input(request.arguments[index], type);
-    }
-    arguments.set(parameters[index].name, request.concealed ? Value::secret(argument) : argument);
-  }
-  return arguments;
-}
-
-}  // namespace
 
 bool DeployHost::is_first_at(const hcl::Range& range) { return told_.emplace(range.source, range.begin).second; }
 

@@ -20,6 +20,17 @@ bool provisions_on_create(const ResourceBlock& block) {
   return !std::ranges::all_of(block.provisioners, &Provisioner::on_destroy);
 }
 
+void find_sensitive_nulls(const hcl::Value& value, const PropertyPath& path, Array& found) {
+  if (value.is_null() && value.is_sensitive()) {
+    found.emplace_back(path.to_string());
+  }
+  for (std::size_t index = 0; index < value.size() && !value.is_concealed(); ++index) {
+    if (const hcl::Value& part = value.elements()[index]; part.contains_sensitive()) {
+      find_sensitive_nulls(part, hcl::is_mapping(value.kind()) ? path.child(value.keys()[index].str()) : path.child(index), found);
+    }
+  }
+}
+
 Value part_of(const Map& outputs, const PropertyPath& path) {
   return strip_wrappers(path.get(outputs).value_or(Value()));
 }
@@ -92,6 +103,12 @@ Map DeployHost::inputs_for(const ResourceRequest& request) {
   }
   if (!request.triggers.empty() && !call_->engine_has_modules()) {
     own.set("triggers", trigger_values(request));
+  }
+  // A provider's check forgets that a null was secret, and an export to OpenTofu must not.
+  Array nulls;
+  find_sensitive_nulls(request.config, {}, nulls);
+  if (!nulls.empty()) {
+    own.set("sensitive_nulls", std::move(nulls));
   }
   if (!own.empty()) {
     inputs.set(std::string(module_input), std::move(own));

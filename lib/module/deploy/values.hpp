@@ -23,6 +23,9 @@ namespace costack::module {
 [[nodiscard]] hcl::Value to_object(const ResourceRequest& request, const Map& outputs, const Dependencies& origins,
                                    bool planned);
 
+/// The arguments of a provider's function, by name.
+[[nodiscard]] Map arguments_of(const FunctionRequest& request);
+
 /// What can be told of a data source or an ephemeral resource before it is read.
 [[nodiscard]] hcl::Value foreseen(const hcl::Value& config, const tofu::Type& schema);
 

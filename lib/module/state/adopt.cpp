@@ -19,6 +19,7 @@
 #include "module/state/transfer.hpp"
 #include "tofu/convert.hpp"
 #include "tofu/stored.hpp"
+#include "value/secrecy.hpp"
 
 namespace costack::module {
 namespace {
@@ -59,6 +60,10 @@ void take_attributes(ResourceRecord& record, const tofu::Type& type, const State
     });
   }
   record.outputs = tofu::with_secret_id(Map(std::move(outputs))).as_object();
+  if (const Value* input = record.inputs.find("input"); input != nullptr && record.type.ends_with(":terraform_data")) {
+    // OpenTofu leaves the copy unmarked.
+    record.outputs = with_secrets_of(Map{{"output", *input}}, std::move(record.outputs));
+  }
   if (const Value* id = record.outputs.find("id"); id != nullptr && id->is_string() && !id->as_string().empty()) {
     record.id = id->as_string();
   }

@@ -256,6 +256,36 @@ TEST_CASE_METHOD(Site, "a target can take along what it depends on") {
         on_data({"create a", "create b", "create c"}));
 }
 
+TEST_CASE_METHOD(Site, "a star in a key makes no targets of its neighbours") {
+  write(data("a", R"(for_each = toset(["*.x", "www.x"]))") + data("b", R"(input = terraform_data.a["*.x"].id)"));
+  CHECK(up({.targets = {"terraform_data.b"}, .target_dependencies = true}).good().order ==
+        on_data({R"(create a["*.x"])", "create b"}));
+}
+
+TEST_CASE_METHOD(Site, "what is to be forgotten outlasts the replacement of what it uses, in an undecided run too") {
+  apply(data("a") + data("b", "triggers_replace = terraform_data.a.id"));
+  write(data("a", "triggers_replace = 1") + data("size", "input = 1") +
+        data("many", "count = terraform_data.size.output") +
+        "removed {\nfrom = terraform_data.b\nlifecycle { destroy = false }\n}");
+  const Strings order = up().good().order;
+  CHECK(std::ranges::count(order, "forget terraform_data.b") >= 1);
+  CHECK(std::ranges::count(order, "delete-replaced terraform_data.b") == 0);
+  CHECK_THAT(records(), !Contains("terraform_data.b"));
+}
+
+TEST_CASE_METHOD(Site, "old objects go users first, through a group that stays") {
+  const auto both = [](int version) {
+    const std::string rest = fmt::format("triggers_replace = {};lifecycle {{ create_before_destroy = true }}", version);
+    return data("a", "count = 20;" + rest) + data("b", "count = 40; depends_on = [terraform_data.a];" + rest);
+  };
+  apply(both(1));
+  write(both(2));
+  Strings order = up({.parallel = 100}).good().order;
+  std::erase_if(order, [](const std::string& step) { return !step.starts_with("delete-"); });
+  CHECK(order.size() == 60);
+  CHECK(std::ranges::is_partitioned(order, [](const std::string& step) { return step.find(".b[") != step.npos; }));
+}
+
 std::string exec(const std::string& command, const std::string& more = "") {
   return fmt::format(";provisioner \"local-exec\" {{;command = \"{}\";{};}}", command, more);
 }
