@@ -254,7 +254,7 @@ TEST_CASE("generated modules plan as they do in tofu", "[modules]") {
       Case each{write_module(generator), {}};
       std::filesystem::remove_all(workspace.path() / name);
       for (const auto& [path, text] : each.files) {
-        workspace.write(name + '/' + path, text);
+        workspace.write(std::filesystem::path(name) / path, text);
       }
       each.ours = plan_ours(workspace, name);
       // A module has many expressions, so that otherwise most would fail.

@@ -95,9 +95,10 @@ bool expand_braces(const std::string& pattern, std::vector<std::string>& pattern
   int depth = 0;
   for (std::size_t i = 0; i < pattern.size() && (cuts.empty() || depth > 0); ++i) {
     const char next = pattern[i];
+    depth += next == '{' ? 1 : next == '}' ? -1 : 0;
     if (next == '\\' || next == '[') {
       i = next == '\\' ? i + 1 : std::min(pattern.find(']', i), pattern.size());
-    } else if ((next == '{' && ++depth == 1) || (next == ',' && depth == 1) || (next == '}' && --depth <= 0)) {
+    } else if (next == '}' ? depth <= 0 : (next == '{' || next == ',') && depth == 1) {
       cuts.push_back(i);
     }
   }
