@@ -26,9 +26,18 @@ void find_sensitive_nulls(const hcl::Value& value, const PropertyPath& path, Arr
   }
   for (std::size_t index = 0; index < value.size() && !value.is_concealed(); ++index) {
     if (const hcl::Value& part = value.elements()[index]; part.contains_sensitive()) {
-      find_sensitive_nulls(part, hcl::is_mapping(value.kind()) ? path.child(value.keys()[index].str()) : path.child(index), found);
+      find_sensitive_nulls(
+          part, hcl::is_mapping(value.kind()) ? path.child(value.keys()[index].str()) : path.child(index), found);
     }
   }
+}
+
+/// A block with no instances stands for what it comes after, which must fire nothing.
+std::vector<DependencyId> watched(const Groups& groups, const ResourceRequest& request, const TriggerValue& trigger) {
+  const BlockPlace named(request.module, &request.module->module->resources[trigger.item->resource.index]);
+  std::vector<DependencyId> ids = trigger.instances.ids();
+  std::erase_if(ids, [&](DependencyId id) { return groups.find(id) == nullptr || groups.find(id)->block != named; });
+  return ids;
 }
 
 Value part_of(const Map& outputs, const PropertyPath& path) {
@@ -41,7 +50,7 @@ Value part_of(const Map& outputs, const PropertyPath& path) {
 std::string DeployHost::fired_trigger(const ResourceRequest& request) const {
   for (const TriggerValue& trigger : request.triggers) {
     const PropertyPath path = to_path(trigger.item->path);
-    for (const DependencyId id : trigger.instances.ids()) {
+    for (const DependencyId id : watched(groups_, request, trigger)) {
       const ResourceState& other = *call_->session->find(id);
       const ResourceReply& reply = other.reply;
       if (reply.change != ResourceChange::updated && reply.change != ResourceChange::replaced) {
@@ -61,7 +70,7 @@ Map DeployHost::trigger_values(const ResourceRequest& request) const {
   Map::Entries values;
   for (const TriggerValue& trigger : request.triggers) {
     const PropertyPath path = to_path(trigger.item->path);
-    for (const DependencyId id : trigger.instances.ids()) {
+    for (const DependencyId id : watched(groups_, request, trigger)) {
       const ResourceState& other = *call_->session->find(id);
       const auto watch = [&](const PropertyPath& place) {
         values.emplace_back(other.name + "." + place.to_string(), place.get(other.reply.outputs).value_or(Value()));

@@ -126,6 +126,8 @@ void check_triggers(Site& site) {
   const auto with = [](int count, int input, int trigger, const std::string& watched) {
     return data("a", fmt::format("count = {}; input = {}; triggers_replace = {}", count, input, trigger)) +
            data("whole", fmt::format("lifecycle {{ replace_triggered_by = [{}] }}", watched)) +
+           data("none", "count = 0; depends_on = [terraform_data.a]") +
+           data("by_none", "lifecycle { replace_triggered_by = [terraform_data.none] }") +
            data("by_id", "lifecycle { replace_triggered_by = [terraform_data.a[0].id] }");
   };
   const auto update = [&site](const std::string& text) { return site.write(text), site.up().good().steps(); };
