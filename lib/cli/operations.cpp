@@ -34,9 +34,7 @@ StackOptions stack_options(const Session& session, const Application& applicatio
                        .directory = session.workspace.folder(),
                        .providers = application.providers,
                        .policies = application.policies};
-  for (const char* variable : {"COSTACK_PASSPHRASE", "COSTACK_PASSPHRASE_FILE", "COSTACK_KEY_FILE"}) {
-    options.environment.emplace(variable, std::nullopt);
-  }
+  options.environment = without_key_variables();
   for (const std::string& folder : session.invocation.plugin_dirs) {
     options.plugin_dirs.push_back(fs::absolute(folder));
   }
@@ -366,6 +364,10 @@ Status run_operation(const Session& session, const Application& application) {
     session.require_answerer();
   }
   return Operation(session, application).run();
+}
+
+std::map<std::string, std::optional<std::string>> without_key_variables() {
+  return {{"COSTACK_KEY_FILE", {}}, {"COSTACK_PASSPHRASE", {}}, {"COSTACK_PASSPHRASE_FILE", {}}};
 }
 
 Status status_of(std::error_code failure) noexcept {

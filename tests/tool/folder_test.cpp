@@ -161,6 +161,10 @@ TEST_CASE_METHOD(Root, "eval answers each line with a line") {
   run({"up", "--yes", "--var", "n=4"});
   run({"eval", "--var", "n=5", "--show-secrets"}, 0, questions);
   CHECK(last.out == "10\n[\"4\"]\ntrue\n");
+
+  write("main.tf", "terraform {\n  required_providers { local = { source = \"hashicorp/local\" } }\n}\n");
+  run({"eval"}, 0, "provider::local::direxists(\"sub\")\ncan(provider::local::direxists(\"main.tf\"))\n");
+  CHECK(last.out == "true\nfalse\n");
 }
 
 }  // namespace

@@ -31,6 +31,9 @@ TEST_CASE_METHOD(Guarded, "a state file must be adopted, and again if tofu goes 
   CHECK_THAT(run({"destroy", "--yes"}, 1), Contains("state import"));
   run({"state", "import", "--empty", "--yes"}, 1);
   run({"state", "import", "terraform.tfstate", "--yes", "--stack", "dev"}, 2);
+  environment["COSTACK_STACK"] = "dev";
+  adopt("terraform.tfstate", 2);
+  environment.erase("COSTACK_STACK");
   run({"config", "set", "a", "b"});
   refused();
 

@@ -40,6 +40,7 @@ class Folder {
   [[nodiscard]] module::UnknownHost::Schemas schemas();
   [[nodiscard]] std::vector<std::filesystem::path> plugin_folders() const;
 
+  [[nodiscard]] boost::asio::any_io_executor executor() noexcept { return io_.get_executor(); }
   [[nodiscard]] Runtime& runtime() noexcept { return runtime_; }
 
   /// Calls `start` inside the runtime, and gives how its output ends.

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <iostream>
-#include <unordered_map>
 
 #include <boost/asio/thread_pool.hpp>
 #include <fmt/core.h>
 
 #include "cli/folder/commands.hpp"
+#include "cli/folder/console_host.hpp"
 #include "cli/json.hpp"
 #include "hcl/functions/documents.hpp"
 #include "hcl/syntax/parse.hpp"
@@ -60,40 +60,12 @@ hcl::Diagnostics check(const Session& session, Folder& folder) {
   return found.sorted();
 }
 
-/// Gives each managed resource as the stack last recorded it.
-class RecordedHost final : public module::UnknownHost {
- public:
-  RecordedHost(Schemas schemas, engine::Snapshot state) : UnknownHost(std::move(schemas)) {
-    for (auto& [id, record] : state.entries) {
-      if (!record.pending_delete && !record.pending_replacement) {
-        outputs_.emplace(record.urn.name(), std::move(record.outputs));
-      }
-    }
-  }
-
-  Output<hcl::Value> resource(module::ResourceRequest request) override {
-    const auto found = outputs_.find(to_string(request.address));
-    if (found == outputs_.end()) {
-      return unknown<hcl::Value>();
-    }
-    const hcl::Attempt<hcl::Value> value = hcl::from_property(found->second, request.type);
-    return value ? ready(value.value()) : unknown<hcl::Value>();
-  }
-
-  bool is_preview() override { return false; }
-
- private:
-  std::unordered_map<std::string, Value> outputs_;
-};
-
-module::Evaluation start_console(const Session& session, Folder& folder) {
+module::Evaluation start_console(const Session& session, Folder& folder, const std::shared_ptr<ConsoleHost>& host) {
   const Workspace& workspace = session.workspace;
   const ConfigurationPtr configuration = folder.configuration_or_empty();
   for (const hcl::Diagnostic& warning : configuration->warnings) {
     tell(session.console, warning);
   }
-  const auto host =
-      std::make_shared<RecordedHost>(folder.schemas(), workspace.exists() ? workspace.read(true) : engine::Snapshot());
   const auto start = [&] {
     module::EvaluationOptions options{.workspace = workspace.location().stack(),
                                       .plan_time = std::chrono::system_clock::now()};
@@ -165,7 +137,10 @@ void show_types(const Session& session, Folder& folder) {
 }
 
 void evaluate_lines(const Session& session, Folder& folder) {
-  const module::Evaluation evaluation = start_console(session, folder);
+  const Workspace& workspace = session.workspace;
+  const auto host =
+      std::make_shared<ConsoleHost>(folder, workspace.exists() ? workspace.read(true) : engine::Snapshot());
+  const module::Evaluation evaluation = start_console(session, folder, host);
   for (std::string line; std::getline(std::cin, line);) {
     line.erase(0, line.starts_with("\xEF\xBB\xBF") ? 3 : 0);
     line.erase(line.find_last_not_of(" \t\r") + 1);
@@ -182,6 +157,7 @@ void evaluate_lines(const Session& session, Folder& folder) {
     }
     session.console.flush();
   }
+  std::ignore = folder.wait<void>([&host] { return host->close(); });
 }
 
 tool::Loaded load_module_package(const std::filesystem::path& folder) {

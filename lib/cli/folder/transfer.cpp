@@ -1,5 +1,7 @@
 #include "cli/folder/transfer.hpp"
 
+#include <cstdlib>
+
 #include <fmt/core.h>
 
 #include <costack/value/json.hpp>
@@ -46,7 +48,8 @@ std::string stack_to_import_into(const Invocation& given) {
     if (!Folder(given, name).evidence_of_backend().empty()) {
       break;
     }
-    if (!given.stack.empty() && given.stack != name) {
+    const char* const asked = given.stack.empty() ? std::getenv("COSTACK_STACK") : given.stack.c_str();
+    if (asked != nullptr && asked != name) {
       throw Stop{Status::usage, fmt::format("{} is the state of the workspace {}, so it becomes the stack of that name",
                                             shown(given.input_file), shown(name))};
     }
