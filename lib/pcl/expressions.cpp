@@ -111,10 +111,10 @@ const Expr* Binder::bind_node(const hcl::Expression& expression) {
 }
 
 const Expr* Binder::bind_name(const hcl::Traversal& traversal) {
-  for (auto inner = inner_names_.rbegin(); inner != inner_names_.rend(); ++inner) {
-    if (inner->first == traversal.root) {
-      return inner->second;
-    }
+  const auto is_named = [&traversal](const auto& inner) { return inner.first == traversal.root; };
+  if (const auto inner = std::find_if(inner_names_.rbegin(), inner_names_.rend(), is_named);
+      inner != inner_names_.rend()) {
+    return inner->second;
   }
   if (const auto found = names_.find(traversal.root); found != names_.end()) {
     if (found->second == nullptr) {
@@ -123,6 +123,7 @@ const Expr* Binder::bind_name(const hcl::Traversal& traversal) {
     return build_.refer(found->second);
   }
   std::vector<std::string_view> known;
+  known.reserve(names_.size());
   for (const auto& [name, variable] : names_) {
     known.emplace_back(name);
   }

@@ -86,9 +86,15 @@ bool Binder::attempt(const std::function<void()>& work) {
     return true;
   } catch (const Fault& fault) {
     workspace_.program.diagnostics.add(fault.diagnostics);
-    build_.is_trying = false;
-    return false;
+  } catch (const std::exception& error) {
+    workspace_.program.diagnostics.add(hcl::error(build_.place, "cannot convert this", error.what()));
   }
+  // A program that quietly lacked a resource would delete it.
+  if (!workspace_.program.diagnostics.has_errors()) {
+    workspace_.program.diagnostics.add(hcl::error(build_.place, "this uses something that could not be converted"));
+  }
+  build_.is_trying = false;
+  return false;
 }
 
 void Binder::collect(const hcl::Body& body, std::vector<Declaration>& declarations) {

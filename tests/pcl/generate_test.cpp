@@ -121,7 +121,7 @@ TEST_CASE("a block of at most one is a list to PCL, and an object to C++") {
   const auto load = [](const std::string& name, const std::string& /*version*/) {
     return zoo_options().loader({.name = name});
   };
-  const auto zoo = schema::load_pulumi_file(SOURCE_DIR "/tests/sdk/schemas/zoo.json", load).value();
+  auto zoo = schema::load_pulumi_file(SOURCE_DIR "/tests/sdk/schemas/zoo.json", load).value();
   const schema::Resource& pen = *zoo->find_resource("zoo:index:Pen");
   for (const schema::Properties* properties : {&pen.inputs, &pen.outputs}) {
     const_cast<schema::Property*>(schema::find_property(*properties, "gates"))->max_items = 1;

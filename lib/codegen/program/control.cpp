@@ -65,13 +65,13 @@ Doc Writer::write_apply(const Expr& expression, const std::string* effect_name) 
           std::ranges::any_of(group, [this](const pcl::Variable* variable) { return is_used(variable); });
       std::string hint = group.front()->name;
       if (taken_.contains(variable_name(hint, module_.instance != nullptr))) {
-        hint = groups.size() == 1 && !taken_.contains("value") ? "value" : hint + "_value";
+        hint = groups.size() == 1 && !taken_.contains("value") ? "value" : fmt::format("{}_value", hint);
       }
       const std::string name = is_needed ? new_name(hint) : "/*unused*/";
       for (const pcl::Variable* variable : group) {
         bind(variable, {.doc = name, .is_lvalue = true});
       }
-      list.emplace_back(viewing(*group.front()->type) + " " + name);
+      list.emplace_back(fmt::format("{} {}", viewing(*group.front()->type), name));
     }
     return list;
   };
