@@ -43,7 +43,8 @@ function(costack_add_package target)
   endforeach()
 endfunction()
 
-# Runs `tool` with the words after it. Reads the caller's arg_VERSION and arg_PARAMETERS, and sets `result` to the folder.
+# Runs `tool` with the words after it. Reads the caller's arg_VERSION and arg_PARAMETERS, and sets `result` to the
+# folder.
 function(_costack_generate result target source tool)
   # Each request has a folder of its own, so a package that is no longer asked for leaves no header within reach.
   string(REPLACE "${CMAKE_SOURCE_DIR}" "" request "${source};${arg_VERSION};${arg_PARAMETERS}")

@@ -31,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
         if suite is hcl:
             command.add_argument("--modules", type=Path, metavar="DIR", help=f"with {' and '.join(hcl.REAL.values())}")
         if suite in (engine, hcl):
-            command.add_argument("--size", action="extend", nargs="+", type=int, help="for the cases that are not on AWS")
+            command.add_argument("--size", action="extend", nargs="+", type=int, help="for the cases not on AWS")
             command.add_argument("--limit", type=int, default=engine.Engine.time_limit, help="seconds for an operation")
     return parser.parse_args()
 

@@ -84,7 +84,7 @@ def figures(case: str, size: int, impl: str) -> list[Figure]:
 
 
 def medians(case: str, size: int, impl: str, runs: dict[str, list[Run]]) -> list[Figure]:
-    return [figure for operation, some in runs.items() for figure in figures_of(f"{case}-{operation}", size, impl, some)]
+    return [figure for name, some in runs.items() for figure in figures_of(f"{case}-{name}", size, impl, some)]
 
 
 def target(case: str, size: int, operation: str, metric: str) -> float | None:

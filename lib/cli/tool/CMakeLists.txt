@@ -13,5 +13,6 @@ target_link_libraries(costack_gen PRIVATE costack_generate)
 
 costack_executable(costack_tool main.cpp)
 add_executable(costack::tool ALIAS costack_tool)
-set_target_properties(costack_tool PROPERTIES OUTPUT_NAME costack EXPORT_NAME tool EXCLUDE_FROM_ALL ${COSTACK_ON_DEMAND})
+set_target_properties(costack_tool PROPERTIES OUTPUT_NAME costack EXPORT_NAME tool
+                      EXCLUDE_FROM_ALL ${COSTACK_ON_DEMAND})
 target_link_libraries(costack_tool PRIVATE costack_cli_folder costack_generate)

@@ -174,7 +174,8 @@ class Adoption {
     ModuleAddress shared;
     std::string prefix;
     for (const ModuleStep& step : dependent) {
-      if (!block.starts_with(prefix += "module." + step.name + ".")) {
+      prefix += "module." + step.name + ".";
+      if (!block.starts_with(prefix)) {
         break;
       }
       shared.push_back(step);

@@ -73,7 +73,8 @@ def compare_moves(tools: Tools, case: Case) -> Iterator[str]:
     lasting = tofu_changes(tools, case)
 
     tools.costack(folder, "state", "import", "terraform.tfstate", "--yes")
-    yield from between("adopted output", json.loads(tools.costack(folder, "output", "--json", "--show-secrets")), outputs)
+    adopted = json.loads(tools.costack(folder, "output", "--json", "--show-secrets"))
+    yield from between("adopted output", adopted, outputs)
     steps = {event["step"]["name"] for event in preview(tools, case) if event["event"] == "planned"}
     for address in sorted(steps ^ {address for address in lasting if not address.startswith("output.")}):
         yield f"{address}: after adoption, only {'we plan' if address in steps else 'tofu plans'} a change"
