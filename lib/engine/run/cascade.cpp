@@ -130,6 +130,10 @@ Output<void> Cascade::clear(EntryId root) {
 
   std::vector<Deletion> deletions = order_deletions(pass_->ledger, pass_->registry, sweep->doomed, true, between);
   for (Deletion& deletion : deletions) {
+    const auto& replaced_as = pass_->run->modules.replaced_as;
+    if (const auto name = replaced_as.find(deletion.id); follows_plan && name != replaced_as.end()) {
+      deletion.step.urn = name->second;
+    }
     if (follows_plan && pass_->run->modules.unwanted.contains(deletion.id)) {
       deletion.step.action = Action::remove;
     } else if (deletion.id != root && deletion.step.reason.empty()) {

@@ -25,7 +25,8 @@ struct Modules {
   bool present = false;
   /// Of each record that a preview has decided on: whether it goes before anything that it depends on does.
   std::unordered_map<EntryId, bool> goes_first;
-  std::unordered_set<EntryId> unwanted;                               ///< Those of them that go for good.
+  std::unordered_map<EntryId, Urn> replaced_as;  ///< Their names in the plan, which a later rename may yet give them.
+  std::unordered_set<EntryId> unwanted;          ///< Those of them that go for good.
   std::unordered_map<Urn, std::shared_ptr<const ModuleRules>> rules;  ///< By the parent of their resources.
   std::unordered_map<Urn, ConnectionPtr> providers;                   ///< As a survey configured them.
   std::map<std::string, std::pair<Map, InvokeReply>> reads;           ///< The data sources that a preview read.

@@ -153,6 +153,7 @@ Output<void> Reconciler::replace(GoalPtr goal, EntryId id, Step step, bool provi
   if (Modules& modules = pass_->run->modules; modules.present && pass_->dry) {
     step.delete_first |= goal->record.delete_before_replace != false && uses_cleared(*pass_, old);
     modules.goes_first[id] = step.delete_first;
+    modules.replaced_as[id] = old.urn;
   }
   if (!old.pending_replacement) {
     if (has_object(old)) {

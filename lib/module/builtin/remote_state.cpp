@@ -114,6 +114,7 @@ Result<hcl::Value> read_remote_state(const hcl::Value& config, const fs::path& f
 
   std::vector<hcl::Entry> outputs;
   const hcl::Value& defaults = *config.find("defaults");
+  outputs.reserve(defaults.size() + stored.value().size());
   for (std::size_t index = 0; index < defaults.size(); ++index) {
     outputs.push_back({defaults.keys()[index], defaults.elements()[index].marked(defaults.marks())});
   }

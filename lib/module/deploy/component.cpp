@@ -114,6 +114,7 @@ Output<Evaluation> start(std::shared_ptr<Call> call, std::string folder, Map var
   const RulesPtr rules = co_await rules_for(call, folder, from_secret_scope ? Map() : std::move(variables));
   const module::Module& root = *rules->configuration()->root.module;
   std::vector<std::string_view> declared;
+  declared.reserve(root.variables.size());
   for (const Variable& one : root.variables) {
     declared.push_back(one.name);
   }

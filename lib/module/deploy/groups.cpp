@@ -8,7 +8,12 @@
 namespace costack::module {
 namespace {
 
-/// True if one is a copy of the other. A set is one word, and the instances of a block mostly share theirs.
+/// The members of `whole`, less most of those in `other`. It is quick where the two are unions that share a part.
+std::vector<DependencyId> difference(const Dependencies& whole, Dependencies other) {
+  return whole.reduced([&other](DependencyId /*member*/) { return std::exchange(other, {}); });
+}
+
+/// True if one is a copy of the other. A set is one word.
 bool is_copy(const Dependencies& left, const Dependencies& right) noexcept {
   static_assert(sizeof(Dependencies) == sizeof(std::uintptr_t));
   return std::memcmp(static_cast<const void*>(&left), static_cast<const void*>(&right), sizeof left) == 0;
@@ -22,10 +27,17 @@ const Groups::Member* Groups::find(DependencyId id) const {
 }
 
 const std::vector<DependencyId>& Groups::edges(const BlockPlace& block, const Dependencies& after) {
-  auto& [asked, answer] = last_asked_[block];
-  if (is_copy(asked, after)) {
-    return answer;
+  Answer& last = last_asked_[block];
+  // The instances of a block mostly share their set, or add to it only what a group has anyway.
+  const auto is_slight = [&last](const std::vector<DependencyId>& ids) {
+    return ids.size() <= most_direct_dependencies &&
+           std::ranges::all_of(ids, [&last](DependencyId id) { return std::ranges::binary_search(last.grouped, id); });
+  };
+  if (is_copy(last.asked, after) ||
+      (!last.grouped.empty() && is_slight(difference(after, last.asked)) && is_slight(difference(last.asked, after)))) {
+    return last.edges;
   }
+  last.grouped.clear();
   std::vector<DependencyId> ids = after.ids();
   std::erase_if(ids, [this](DependencyId id) { return call_->session->find(id) == nullptr; });
   if (ids.size() > most_direct_dependencies) {
@@ -37,6 +49,7 @@ const std::vector<DependencyId>& Groups::edges(const BlockPlace& block, const De
     }
     for (auto& [place, instances] : by_block) {
       if (instances.size() > most_direct_dependencies) {
+        last.grouped.insert(last.grouped.end(), instances.begin(), instances.end());
         instances = {group_of(std::move(instances))};
       }
       ids.insert(ids.end(), instances.begin(), instances.end());
@@ -46,8 +59,9 @@ const std::vector<DependencyId>& Groups::edges(const BlockPlace& block, const De
     std::ranges::sort(ids);
     ids = {group_of(std::move(ids))};
   }
-  asked = after;
-  return answer = std::move(ids);
+  std::ranges::sort(last.grouped);
+  last.asked = after;
+  return last.edges = std::move(ids);
 }
 
 DependencyId Groups::group_of(std::vector<DependencyId> members) {

@@ -26,12 +26,18 @@ class Groups {
   [[nodiscard]] const std::vector<DependencyId>& edges(const BlockPlace& block, const Dependencies& after);
 
  private:
+  struct Answer {
+    Dependencies asked;
+    std::vector<DependencyId> grouped;  // Those of `asked` that a group of their block stands for, in order.
+    std::vector<DependencyId> edges;
+  };
+
   [[nodiscard]] DependencyId group_of(std::vector<DependencyId> members);
 
   const Call* call_;
   std::unordered_map<DependencyId, Member> members_;
   std::map<std::vector<DependencyId>, DependencyId> groups_;
-  std::map<BlockPlace, std::pair<Dependencies, std::vector<DependencyId>>> last_asked_;
+  std::map<BlockPlace, Answer> last_asked_;
 };
 
 }  // namespace costack::module

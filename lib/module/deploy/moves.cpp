@@ -63,14 +63,14 @@ std::optional<ResourceAddress> moved(const ResourceAddress& address, const Modul
 /// Adds, for each of `addresses`, the one whose key at some level is none for 0, or 0 for none.
 template <class KeyOf>
 void add_with_other_key(std::vector<ResourceAddress>& addresses, KeyOf key_of) {
-  const InstanceKey own = key_of(addresses.front());
-  if (has_key(own) && own != InstanceKey(0)) {
+  const bool is_counted = key_of(addresses.front()) == InstanceKey(0);
+  if (!is_counted && has_key(key_of(addresses.front()))) {
     return;
   }
   for (std::size_t index = 0, count = addresses.size(); index < count; ++index) {
     if (index == 0 || addresses.size() < most_implied) {
       ResourceAddress other = addresses[index];
-      key_of(other) = has_key(own) ? InstanceKey() : InstanceKey(0);
+      key_of(other) = is_counted ? InstanceKey() : InstanceKey(0);
       addresses.push_back(std::move(other));
     }
   }

@@ -75,6 +75,12 @@ TEST_CASE_METHOD(Site, "a dependent survives if it uses another instance, or sto
   CHECK(apply(with("2", R"("x")")) == on_data({R"(replace a["x"])", R"(replace b["x"])"}));
 }
 
+TEST_CASE_METHOD(Site, "a dependent that is moved as it is replaced goes first under the name that its plan has") {
+  apply(data("a") + data("b", "triggers_replace = terraform_data.a.id"));
+  CHECK(apply(data("a", "triggers_replace = 1") + data("b", "count = 1; triggers_replace = terraform_data.a.id")) ==
+        on_data({"replace a", "replace b[0]"}));
+}
+
 TEST_CASE_METHOD(Site, "create_before_destroy spreads to what a resource depends on, through modules") {
   write("child/main.tf",
         "variable \"id\" {}\n" + data("b", "triggers_replace = var.id; lifecycle { create_before_destroy = true }"));
