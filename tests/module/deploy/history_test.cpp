@@ -39,7 +39,8 @@ class Model {
     }
   }
 
-  void edit() {
+  /// `before` is the model as it was last applied.
+  void edit(const Model& before) {
     const std::size_t index = below(block_count);
     Block& block = blocks_.at(index);
     const std::size_t choice = below(12);
@@ -49,7 +50,8 @@ class Model {
       ++block.trigger;
     } else if (choice == 6) {
       block.present = !block.present;
-    } else if (choice == 7) {
+    } else if (choice == 7 && block.count == before.blocks_.at(index).count) {
+      // Together with a new count, tofu would replace what costack moves.
       ++block.renames;
     } else if (choice == 8 && block.renames == 0) {
       block.count = std::array{-1, 1, 2, 18}.at(below(4));
@@ -179,7 +181,7 @@ void play(unsigned seed, int length) {
   for (int round = 0; round < length; ++round) {
     const Model before = model;
     for (int edit = 0; edit < 3; ++edit) {
-      model.edit();
+      model.edit(before);
     }
     const std::string text = model.text();
     INFO("seed " << seed << ", round " << round << ", from\n" << earlier << "to\n" << text);

@@ -157,6 +157,7 @@ TEST_CASE_METHOD(Site, "what is moved keeps its object") {
       {data("a", "count = 2"), data("b", "count = 2") + moved("terraform_data.a", "terraform_data.b")},
       {data("a"), data("a", "count = 1")},
       {data("a", "count = 1"), data("a")},
+      {data("a"), data("b", "count = 1") + moved("terraform_data.a", "terraform_data.b")},
       {data("a"), data("a", "for_each = { x = 1 }") + moved("terraform_data.a", R"(terraform_data.a["x"])")},
       {data("a", "count = 2"), data("a") + data("b") + moved("terraform_data.a[0]", "terraform_data.b") +
                                    moved("terraform_data.a[1]", "terraform_data.a")},
