@@ -30,4 +30,5 @@ foreach(suite async value program provider rpc pulumi tofu engine stack cli cras
   costack_label_folder(${suite} ${suite})
 endforeach()
 
+add_subdirectory(conformance)
 add_subdirectory(docs)
